@@ -1,0 +1,48 @@
+"""Amounts of money: whole cents inside, two decimals outside, never a float."""
+
+import re
+from decimal import Decimal
+
+from games.core.refusals import Code, Refusal, quoted
+
+# Far below 2^63, so that the largest payout on the largest stake still fits a database integer.
+MAX_CENTS = 10**14 - 1
+
+_PLAIN_DECIMAL = re.compile(r"[-+]?([0-9]{1,30}(\.[0-9]{0,30})?|\.[0-9]{1,30})")
+_CENT = Decimal("0.01")
+
+
+def format_cents(cents: int) -> str:
+    """`-7563` is `-75.63`: the form that the API and archives use."""
+    whole, fraction = divmod(abs(cents), 100)
+    return f"{'-' if cents < 0 else ''}{whole}.{fraction:02d}"
+
+
+def display_cents(cents: int) -> str:
+    """`-123456` is `−1,234.56`: the form that people read."""
+    whole, fraction = divmod(abs(cents), 100)
+    return f"{'−' if cents < 0 else ''}{whole:,}.{fraction:02d}"
+
+
+def parse_cents(amount: object, *, name: str = "amount", code: Code = Code.INVALID_REQUEST) -> int:
+    """The cents in a decimal string, an integer or a Decimal, of either sign."""
+    if isinstance(amount, str) and _PLAIN_DECIMAL.fullmatch(amount.strip()):
+        number = Decimal(amount.strip())
+    elif isinstance(amount, int | Decimal) and not isinstance(amount, bool):
+        number = Decimal(amount)
+    else:
+        raise Refusal(code, f"The {name} must be a number such as 1.50, not {quoted(amount)}.")
+    if not number.is_finite():
+        raise Refusal(code, f"The {name} must be a finite number, not {quoted(amount)}.")
+    if number.copy_abs() > MAX_CENTS * _CENT:
+        raise Refusal(code, f"The {name} {quoted(amount)} is too large.")
+    if number != number.quantize(_CENT):
+        raise Refusal(code, f"The {name} {quoted(amount)} has a fraction of a cent.")
+    return int(number * 100)
+
+
+def parse_stake(amount: object) -> int:
+    cents = parse_cents(amount, name="stake", code=Code.INVALID_STAKE)
+    if cents <= 0:
+        raise Refusal(Code.INVALID_STAKE, f"The stake must be above zero, not {quoted(amount)}.")
+    return cents
