@@ -32,6 +32,10 @@ def pot_cents(stake_cents: int, wins: int) -> int:
     return stake_cents * RUNG_HUNDREDTHS[wins] // 100
 
 
+def payout_cents(stake_cents: int, flips: int, ending: str) -> int:
+    return 0 if ending == LOST else pot_cents(stake_cents, flips)
+
+
 def forced_ending(flip: int, *, won: bool) -> str | None:
     """How a flip ends its ride, or None if the player may choose."""
     if not won:
@@ -58,5 +62,5 @@ def replay(stream: HashStream, nonce: int, record: records.Record) -> Iterator[s
     yield from records.amount_mismatch(
         "The payout",
         records.read_cents(record, "payout"),
-        0 if ending == LOST else pot_cents(stake_cents, len(flips)),
+        payout_cents(stake_cents, len(flips), ending),
     )

@@ -1,0 +1,19 @@
+from typing import Any
+
+from games.house.models import Event
+from games.players.models import Player
+
+
+def record_event(
+    *,
+    actor: Player | None,
+    action: str,
+    subject: str,
+    reason: str = "",
+    before: dict[str, Any] | None = None,
+    after: dict[str, Any] | None = None,
+) -> Event:
+    """Call it in the transaction of the change, so that neither exists without the other."""
+    return Event.objects.create(
+        actor=actor, action=action, subject=subject[:200], reason=reason, before=before, after=after
+    )

@@ -1,0 +1,86 @@
+from datetime import date, datetime, timedelta
+from typing import ClassVar
+
+from django.contrib.auth.models import AbstractUser, UserManager
+from django.db import models
+from django.db.models.functions import Upper
+
+from games.storage import clock
+
+
+class PlayerManager(UserManager["Player"]):
+    def get_by_natural_key(self, username: str | None) -> "Player":
+        # Phones capitalise the first letter of a name.
+        return self.get(username__iexact=username)
+
+
+class Player(AbstractUser):
+    """Anyone who signs in. Staff are Players too, but have no wallet and do not play."""
+
+    is_guest = models.BooleanField(default=False)
+    blocked_at = models.DateTimeField(null=True, blank=True)
+    excluded_until = models.DateTimeField(
+        null=True, blank=True, help_text="The player's own time-out, which nobody can end early."
+    )
+    reality_check_minutes = models.PositiveSmallIntegerField(null=True, blank=True)
+
+    objects: ClassVar[PlayerManager] = PlayerManager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                Upper("username"),
+                name="one_name_in_any_case",
+                violation_error_message="That username is taken.",
+            )
+        ]
+
+
+class Token(models.Model):
+    """An API token. Only its hash is kept, so a copy of the database signs nobody in."""
+
+    player = models.ForeignKey(Player, models.CASCADE, related_name="tokens")
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    prefix = models.CharField(max_length=8, editable=False, help_text="To tell tokens apart.")
+    created_at = models.DateTimeField(default=clock.now, editable=False)
+
+    def __str__(self) -> str:
+        return f"{self.prefix}…"
+
+
+class Period(models.TextChoices):
+    """Calendar periods in the house's time zone. A week starts on Monday."""
+
+    DAY = "day", "daily"
+    WEEK = "week", "weekly"
+    MONTH = "month", "monthly"
+
+    def first_day(self, today: date) -> date:
+        days_in = {"day": 0, "week": today.weekday(), "month": today.day - 1}
+        return today - timedelta(days=days_in[self.value])
+
+    def start(self, now: datetime) -> datetime:
+        return clock.day_start(self.first_day(clock.business_date(now)))
+
+
+class LossLimit(models.Model):
+    """A player's own cap on net losses. A null amount means no limit."""
+
+    player = models.ForeignKey(Player, models.CASCADE, related_name="loss_limits", db_index=False)
+    period = models.CharField(max_length=5, choices=Period)
+    amount_cents = models.PositiveBigIntegerField(null=True, blank=True)
+    looser_cents = models.PositiveBigIntegerField(null=True, blank=True)
+    looser_from = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["player", "period"], name="one_limit_per_period")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.get_period_display()} loss limit"
+
+    def cents_at(self, now: datetime) -> int | None:
+        if self.looser_from is not None and now >= self.looser_from:
+            return self.looser_cents
+        return self.amount_cents

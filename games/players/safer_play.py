@@ -1,0 +1,57 @@
+"""The limits and breaks that players set for themselves."""
+
+from datetime import datetime, timedelta
+
+from games.core.cents import MAX_CENTS
+from games.core.refusals import Code, Refusal
+from games.players.locking import lock_player
+from games.players.models import LossLimit, Period, Player
+from games.storage import clock
+
+LOOSENING_DELAY = timedelta(hours=24)
+LONGEST_BREAK = timedelta(days=5 * 366)
+LONGEST_REALITY_CHECK_MINUTES = 240
+
+
+def set_loss_limit(*, player_id: int, period: Period, amount_cents: int | None) -> LossLimit:
+    """A tighter limit holds at once. A looser one, or none, waits out the delay."""
+    if amount_cents is not None and not 0 <= amount_cents <= MAX_CENTS:
+        raise Refusal(Code.INVALID_REQUEST, "A loss limit is an amount of zero or more.")
+    with lock_player(player_id) as player:
+        now = clock.now()
+        limit, _ = LossLimit.objects.get_or_create(player=player, period=period)
+        in_force = limit.cents_at(now)
+        if in_force is None or (amount_cents is not None and amount_cents <= in_force):
+            limit.amount_cents, limit.looser_cents, limit.looser_from = amount_cents, None, None
+        elif limit.looser_from is None or limit.looser_cents != amount_cents:
+            limit.amount_cents, limit.looser_cents = in_force, amount_cents
+            limit.looser_from = now + LOOSENING_DELAY
+        limit.save()
+        return limit
+
+
+def take_break(*, player_id: int, length: timedelta) -> datetime:
+    """A time-out or self-exclusion. It can be made longer, never shorter. Returns its end."""
+    if not timedelta(0) < length <= LONGEST_BREAK:
+        raise Refusal(Code.INVALID_REQUEST, "A break lasts up to five years.")
+    with lock_player(player_id) as player:
+        end = clock.now() + length
+        player.excluded_until = max(end, player.excluded_until or end)
+        player.save(update_fields=["excluded_until"])
+        return player.excluded_until
+
+
+def set_reality_check(*, player_id: int, minutes: int | None) -> None:
+    if minutes is not None and not 1 <= minutes <= LONGEST_REALITY_CHECK_MINUTES:
+        detail = f"A reality check comes every 1 to {LONGEST_REALITY_CHECK_MINUTES} minutes."
+        raise Refusal(Code.INVALID_REQUEST, detail)
+    Player.objects.filter(pk=player_id).update(reality_check_minutes=minutes)
+
+
+def refuse_if_barred(player: Player, now: datetime) -> None:
+    """Stops anything that puts money at risk. Cashing out and verifying never come here."""
+    if player.blocked_at is not None or not player.is_active:
+        raise Refusal(Code.ACCOUNT_BLOCKED, "This account is blocked. Please contact the operator.")
+    if player.excluded_until is not None and now < player.excluded_until:
+        until = clock.local_text(player.excluded_until)
+        raise Refusal(Code.ACCOUNT_BLOCKED, f"You chose to take a break until {until}.")

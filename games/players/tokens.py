@@ -1,0 +1,40 @@
+"""Issuing, finding and revoking API tokens."""
+
+import hashlib
+import secrets
+
+from games.players.locking import lock_player
+from games.players.models import Player, Token
+from games.storage import sql
+from games.storage.statements import Select
+
+MAX_TOKENS_PER_PLAYER = 100
+
+_token_holder = Select(sql.TOKEN_HOLDER, player=Player)
+
+
+def issue_token(*, player_id: int) -> str:
+    """The token's text, which exists only in this return value. Past the limit, the oldest goes."""
+    text = secrets.token_hex(32)
+    with lock_player(player_id) as player:
+        Token.objects.create(player=player, digest=_digest(text), prefix=text[:8])
+        surplus = player.tokens.order_by("-pk").values_list("pk")[MAX_TOKENS_PER_PLAYER:]
+        Token.objects.filter(pk__in=surplus).delete()
+    return text
+
+
+def revoke_tokens(*, player_id: int, token_id: int | None = None) -> int:
+    """Revokes one of the player's tokens, or all of them. Returns how many."""
+    tokens = Token.objects.filter(player_id=player_id)
+    count, _ = (tokens if token_id is None else tokens.filter(pk=token_id)).delete()
+    return count
+
+
+def holder_of(text: str) -> Player | None:
+    rows = _token_holder(digest=_digest(text))
+    return rows[0][0] if rows and rows[0][0].is_active else None
+
+
+def _digest(text: str) -> str:
+    # 256 random bits need no slow hash.
+    return hashlib.sha256(text.encode()).hexdigest()

@@ -1,0 +1,69 @@
+"""The only code that holds an unrevealed server seed in the clear."""
+
+import secrets
+
+from cryptography.fernet import InvalidToken
+from django.views.decorators.debug import sensitive_variables
+
+from games.core.stream import HashStream, commitment
+from games.seeds.keys import SeedKeyError, cipher, key_source
+from games.seeds.models import SeedPair
+from games.storage.paging import keyset_pages
+
+
+def generate_server_seed() -> str:
+    return secrets.token_hex(32)
+
+
+@sensitive_variables()
+def new_sealed_seed() -> tuple[str, str]:
+    """A fresh seed's commitment and its encrypted form."""
+    seed = generate_server_seed()
+    return commitment(seed), cipher().encrypt(seed.encode()).decode()
+
+
+@sensitive_variables()
+def stream_of(pair: SeedPair) -> HashStream:
+    """A pair's draws. Of an unrevealed pair, show nothing that its player has not yet seen."""
+    return HashStream(pair.server_seed or unseal(pair), pair.client_seed)
+
+
+@sensitive_variables()
+def matches_commitment(pair: SeedPair) -> bool:
+    try:
+        return commitment(pair.server_seed or unseal(pair)) == pair.server_seed_hash
+    except SeedKeyError:
+        return False
+
+
+@sensitive_variables()
+def unseal(pair: SeedPair) -> str:
+    try:
+        return cipher().decrypt(pair.sealed_seed.encode()).decode()
+    except InvalidToken:
+        raise SeedKeyError(
+            f"The seed key in {key_source()} does not open the stored seed of {pair}. Put back the "
+            "key that this database was used with; to change keys, list the old one after the new."
+        ) from None
+
+
+@sensitive_variables()
+def check_seed_key() -> None:
+    """Raises SeedKeyError unless the keys open both the oldest and the newest sealed seed."""
+    cipher()
+    sealed = SeedPair.objects.exclude(sealed_seed="").order_by("pk")
+    for pair in filter(None, [sealed.first(), sealed.last()]):
+        unseal(pair)
+
+
+@sensitive_variables()
+def reseal_seeds() -> int:
+    """Seals every unrevealed seed with the first key, while play goes on. Returns how many."""
+    count = 0
+    for page in keyset_pages(SeedPair.objects.exclude(sealed_seed="")):
+        for pair in page:
+            resealed = cipher().encrypt(unseal(pair).encode()).decode()
+            # Matching the old value leaves alone a pair that was revealed meanwhile.
+            unchanged = SeedPair.objects.filter(pk=pair.pk, sealed_seed=pair.sealed_seed)
+            count += unchanged.update(sealed_seed=resealed)
+    return count

@@ -1,0 +1,64 @@
+"""Triggers that make a table append-only, on SQLite and on PostgreSQL.
+
+Released migrations call this module, so what it creates must not change. On SQLite, a migration
+that rebuilds a guarded table drops its triggers and must end with `AppendOnly` again.
+"""
+
+from typing import Any
+
+from django.db import migrations
+from django.db.backends.base.base import BaseDatabaseWrapper
+
+_SUFFIX = "_append_only"
+
+
+def add_guard(connection: BaseDatabaseWrapper, table: str) -> None:
+    remove_guard(connection, table)
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            for change in ("update", "delete"):
+                cursor.execute(
+                    f"CREATE TRIGGER {table}_{change}{_SUFFIX} BEFORE {change} ON {table} "
+                    f"BEGIN SELECT RAISE(ABORT, '{table} is append-only'); END"
+                )
+            return
+        cursor.execute(
+            "CREATE OR REPLACE FUNCTION refuse_change() RETURNS trigger LANGUAGE plpgsql AS $$ "
+            "BEGIN RAISE integrity_constraint_violation "
+            "USING MESSAGE = TG_TABLE_NAME || ' is append-only'; END $$"
+        )
+        cursor.execute(
+            f"CREATE TRIGGER {table}{_SUFFIX} BEFORE UPDATE OR DELETE OR TRUNCATE ON {table} "
+            "FOR EACH STATEMENT EXECUTE FUNCTION refuse_change()"
+        )
+
+
+def remove_guard(connection: BaseDatabaseWrapper, table: str) -> None:
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            for change in ("update", "delete"):
+                cursor.execute(f"DROP TRIGGER IF EXISTS {table}_{change}{_SUFFIX}")
+        else:
+            cursor.execute(f"DROP TRIGGER IF EXISTS {table}{_SUFFIX} ON {table}")
+
+
+def guarded_tables(connection: BaseDatabaseWrapper) -> set[str]:
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            cursor.execute("SELECT name, tbl_name FROM sqlite_master WHERE type = 'trigger'")
+        else:
+            cursor.execute("SELECT tgname, tgrelid::regclass::text FROM pg_trigger")
+        return {table for trigger, table in cursor.fetchall() if trigger.endswith(_SUFFIX)}
+
+
+class AppendOnly(migrations.RunPython):
+    """A migration step that guards one table."""
+
+    def __init__(self, table: str) -> None:
+        def forwards(_apps: Any, editor: Any) -> None:
+            add_guard(editor.connection, table)
+
+        def backwards(_apps: Any, editor: Any) -> None:
+            remove_guard(editor.connection, table)
+
+        super().__init__(forwards, backwards)

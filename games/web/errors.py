@@ -1,0 +1,103 @@
+"""Every failure of a request, as a Refusal with its HTTP status."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+from rest_framework import exceptions
+from rest_framework.response import Response
+
+from games.core.refusals import Code, Refusal
+
+API_PREFIX = "/api/"
+
+_STATUS = {
+    Code.INVALID_REQUEST: 400,
+    Code.INVALID_KEY: 400,
+    Code.INVALID_STAKE: 400,
+    Code.INVALID_BONUS: 400,
+    Code.NOT_AUTHENTICATED: 401,
+    Code.FORBIDDEN: 403,
+    Code.NOT_FOUND: 404,
+    Code.TOO_LARGE: 413,
+    Code.THROTTLED: 429,
+    Code.UNAVAILABLE: 503,
+}
+_CODE_OF_STATUS = {401: Code.NOT_AUTHENTICATED, 403: Code.FORBIDDEN, 404: Code.NOT_FOUND}
+
+
+def status_of(refusal: Refusal) -> int:
+    """Anything that is well formed but cannot be done right now is a conflict."""
+    return _STATUS.get(refusal.code, 409)
+
+
+def refusal_response(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+    """JSON under the API, else a page that needs neither the session nor the database."""
+    status, headers = status_of(refusal), _headers(refusal)
+    if request.path.startswith(API_PREFIX):
+        return JsonResponse(_body(refusal), status=status, headers=headers)
+    page = render_to_string("refusal.html", {"refusal": refusal, "status": status})
+    return HttpResponse(page, status=status, headers=headers)
+
+
+def handle_api_exception(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, Http404):
+        error = exceptions.NotFound("There is nothing with that id.")
+    elif isinstance(error, PermissionDenied):
+        error = exceptions.PermissionDenied()
+
+    if isinstance(error, Refusal):
+        return Response(_body(error), status=status_of(error), headers=_headers(error))
+    if isinstance(error, exceptions.APIException):
+        code = _CODE_OF_STATUS.get(error.status_code, Code.INVALID_REQUEST)
+        refusal = Refusal(code, " ".join(list(_messages(error.detail))[:5]))
+        return Response(_body(refusal), status=error.status_code, headers=_headers(refusal))
+    return None
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return refusal_response(request, Refusal(Code.NOT_FOUND, "There is nothing at this address."))
+
+
+def forbidden(
+    request: HttpRequest, exception: Exception | None = None, reason: str = ""
+) -> HttpResponse:
+    """Also the CSRF failure view, which is the caller that gives a `reason`."""
+    detail = (
+        "This form has expired, or cookies are off. Go back, reload the page and try again."
+        if reason
+        else "This account is not allowed to do that."
+    )
+    return refusal_response(request, Refusal(Code.FORBIDDEN, detail))
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    detail = "The request is malformed, has too many fields, or names a host not served here."
+    return refusal_response(request, Refusal(Code.INVALID_REQUEST, detail))
+
+
+def _body(refusal: Refusal) -> dict[str, str]:
+    return {"code": refusal.code.value, "detail": refusal.detail}
+
+
+def _headers(refusal: Refusal) -> dict[str, str]:
+    if refusal.code is Code.NOT_AUTHENTICATED:
+        return {"WWW-Authenticate": "Token"}
+    if refusal.retry_after_seconds is not None:
+        return {"Retry-After": str(refusal.retry_after_seconds)}
+    return {}
+
+
+def _messages(detail: Any, place: str = "") -> Iterator[str]:
+    """Flattens DRF's nested errors into sentences such as `bets[1].key: This field is required.`"""
+    if isinstance(detail, dict):
+        for name, inner in detail.items():
+            step = f"[{name}]" if isinstance(name, int) else f".{name}"
+            yield from _messages(inner, place if name == "non_field_errors" else place + step)
+    elif isinstance(detail, list):
+        for index, inner in enumerate(detail):
+            yield from _messages(inner, place if isinstance(inner, str) else f"{place}[{index}]")
+    else:
+        yield f"{place.lstrip('.')}: {detail}" if place else str(detail)
