@@ -1,0 +1,146 @@
+"""Buying the coin, riding on and cashing out."""
+
+from datetime import timedelta
+
+from django.db.models import Exists, OuterRef
+
+from games.core.cents import format_cents
+from games.core.refusals import Code, Refusal, quoted
+from games.house.events import record_event
+from games.house.models import Table
+from games.koban.models import Flip, Ride
+from games.koban.records import ride_details
+from games.players.safer_play import refuse_if_barred
+from games.rounds.admission import admit_bet
+from games.rounds.idempotency import RequestKey, act_once
+from games.rounds.models import Round, RoundQuerySet
+from games.rounds.play import next_draw, settle_round, start_round
+from games.rounds.records import find_round, round_record
+from games.rounds.seat import Seat, take_seat
+from games.rules import koban
+from games.rules.records import Record
+from games.seeds.vault import stream_of
+from games.storage import clock, statements
+from games.storage.sweeps import sweep
+
+ABANDONED_AFTER = timedelta(days=30)
+
+
+def buy(
+    *,
+    player_id: int,
+    stake_cents: int,
+    call: str,
+    server_seed_hash: str | None = None,
+    request_key: RequestKey | None = None,
+) -> Record:
+    """Takes the stake and makes the first flip."""
+    _check_call(call)
+
+    def play(seat: Seat) -> Record:
+        admit_bet(
+            seat,
+            stakes_cents={"a ride": stake_cents},
+            server_seed_hash=server_seed_hash,
+            may_stay_open=True,
+        )
+        face = koban.face(*next_draw(seat), flip=1)
+        ending = koban.forced_ending(1, won=call == face)
+        played = start_round(
+            seat,
+            rules_version=koban.VERSION,
+            stake_cents=stake_cents,
+            payout_cents=0 if ending else None,
+        )
+        first = Flip(ride_id=played.pk, number=1, call=call, face=face, made_at=seat.now)
+        statements.insert([Ride(round_id=played.pk, ending=ending or "")])
+        statements.insert([first])
+        return round_record(played, ride_details(played, [first], ending))
+
+    return act_once(play, player_id=player_id, request_key=request_key, game=koban.GAME)
+
+
+def flip(
+    *, player_id: int, round_id: str, call: str, number: int, request_key: RequestKey | None = None
+) -> Record:
+    """Makes flip `number`, which must be the next one. A closed game still lets a ride finish."""
+    _check_call(call)
+
+    def play(seat: Seat) -> Record:
+        played = _open_ride(seat, round_id)
+        flips = _flips(played)
+        if number != len(flips) + 1:
+            detail = f"This ride is at flip {len(flips) + 1}, not {number}. Reload to see it."
+            raise Refusal(Code.STALE_FLIP, detail)
+        refuse_if_barred(seat.player, seat.now)
+        face = koban.face(stream_of(played.pair), played.nonce, number)
+        flips.append(Flip(ride_id=played.pk, number=number, call=call, face=face, made_at=seat.now))
+        statements.insert(flips[-1:])
+        if ending := koban.forced_ending(number, won=call == face):
+            return _end(seat, played, flips, ending)
+        return round_record(played, ride_details(played, flips, None))
+
+    return act_once(play, player_id=player_id, request_key=request_key)
+
+
+def cash_out(*, player_id: int, round_id: str, request_key: RequestKey | None = None) -> Record:
+    """Pays the whole pot. No limit, break, block or closure stands in its way."""
+    return act_once(
+        lambda seat: pay_pot(seat, _open_ride(seat, round_id)),
+        player_id=player_id,
+        request_key=request_key,
+    )
+
+
+def pay_pot(seat: Seat, open_ride: Round) -> Record:
+    return _end(seat, open_ride, _flips(open_ride), koban.CASHED_OUT)
+
+
+def cash_out_abandoned_rides() -> None:
+    sweep(_abandoned_rides(), _cash_out_if_abandoned)
+
+
+def largest_payout_cents(table: Table) -> int:
+    return koban.pot_cents(table.max_stake_cents, koban.MAX_FLIPS)
+
+
+def _cash_out_if_abandoned(found: Round) -> None:
+    with take_seat(found.player_id) as seat:
+        # Asked again under the lock: the player may just have come back.
+        if played := _abandoned_rides().filter(pk=found.pk).first():
+            pay_pot(seat, played)
+            record_event(
+                actor=None,
+                action="ride_cashed_out",
+                subject=str(played),
+                reason=f"idle for {ABANDONED_AFTER.days} days",
+                after={"payout": format_cents(played.payout_cents or 0)},
+            )
+
+
+def _abandoned_rides() -> RoundQuerySet:
+    recent = Flip.objects.filter(ride=OuterRef("pk"), made_at__gt=clock.now() - ABANDONED_AFTER)
+    return Round.objects.open().filter(~Exists(recent), game=koban.GAME)
+
+
+def _end(seat: Seat, played: Round, flips: list[Flip], ending: str) -> Record:
+    payout_cents = koban.payout_cents(played.stake_cents, len(flips), ending)
+    settle_round(seat, played, payout_cents=payout_cents)
+    Ride.objects.filter(pk=played.pk).update(ending=ending)
+    return round_record(played, ride_details(played, flips, ending))
+
+
+def _open_ride(seat: Seat, round_id: str) -> Round:
+    played = find_round(player_id=seat.player.pk, round_id=round_id, game=koban.GAME)
+    if not played.is_open:
+        raise Refusal(Code.RIDE_CLOSED, "This ride has already ended.")
+    return played
+
+
+def _flips(played: Round) -> list[Flip]:
+    return list(Flip.objects.filter(ride_id=played.pk).order_by("number"))
+
+
+def _check_call(call: str) -> None:
+    if call not in koban.FACES:
+        raise Refusal(Code.INVALID_REQUEST, f"The call must be omote or ura, not {quoted(call)}.")

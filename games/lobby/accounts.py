@@ -1,0 +1,86 @@
+"""Opening a player's account, as a guest or with a name."""
+
+import re
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.contrib.auth.hashers import make_password
+from django.contrib.auth.password_validation import validate_password
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
+
+from games.core.refusals import Code, Refusal
+from games.house.models import House
+from games.players.locking import lock_player
+from games.players.models import Player
+from games.seeds import lifecycle
+from games.storage import clock
+from games.wallet.models import Wallet
+from games.wallet.services import grant
+
+MAX_USERNAME_LENGTH = 64
+MAX_PASSWORD_LENGTH = 256
+_RESERVED_NAMES = {"admin", "operator", "finance"}
+_TAKEN = "That username is taken. Choose another."
+
+
+def sign_up(*, username: str, password: str) -> Player:
+    name, password_hash = _checked_credentials(username, password)
+    with _refusing_a_taken_name():
+        return open_account(Player(username=name, password=password_hash))
+
+
+def create_guest() -> Player:
+    name = f"guest-{secrets.token_hex(5)}"
+    return open_account(Player(username=name, password=make_password(None), is_guest=True))
+
+
+def keep_guest_account(*, player_id: int, username: str, password: str) -> Player:
+    """Gives a guest a name and a password. Balance, rounds and limits stay as they are."""
+    name, password_hash = _checked_credentials(username, password)
+    with _refusing_a_taken_name(), lock_player(player_id) as player:
+        if not player.is_guest:
+            raise Refusal(Code.INVALID_REQUEST, "This account already has a name.")
+        player.username, player.password, player.is_guest = name, password_hash, False
+        player.save(update_fields=["username", "password", "is_guest"])
+        return player
+
+
+@transaction.atomic
+def open_account(player: Player) -> Player:
+    """Saves a new player with a wallet, the grant, an active seed pair and the next commitment."""
+    now = player.date_joined = clock.now()
+    player.save()
+    grant(Wallet.objects.create(player=player), cents=House.current().grant_cents, at=now)
+    first = lifecycle.commit_next(player_id=player.pk, at=now)
+    lifecycle.activate(first, client_seed=None, at=now)
+    lifecycle.commit_next(player_id=player.pk, at=now)
+    return player
+
+
+def _checked_credentials(username: str, password: str) -> tuple[str, str]:
+    """The name and the password's hash. Hashing is slow, so it comes before any lock."""
+    name = Player.normalize_username(username.strip())
+    if not re.fullmatch(rf"[\w.@+-]{{1,{MAX_USERNAME_LENGTH}}}", name):
+        detail = f"A username has 1 to {MAX_USERNAME_LENGTH} letters, digits or . @ + - _ signs."
+        raise Refusal(Code.INVALID_REQUEST, detail)
+    if name.lower() in _RESERVED_NAMES or Player.objects.filter(username__iexact=name).exists():
+        raise Refusal(Code.INVALID_REQUEST, _TAKEN)
+    if len(password) > MAX_PASSWORD_LENGTH:
+        detail = f"A password has at most {MAX_PASSWORD_LENGTH} characters."
+        raise Refusal(Code.INVALID_REQUEST, detail)
+    try:
+        validate_password(password, Player(username=name))
+    except ValidationError as error:
+        raise Refusal(Code.INVALID_REQUEST, " ".join(error.messages)) from None
+    return name, make_password(password)
+
+
+@contextmanager
+def _refusing_a_taken_name() -> Iterator[None]:
+    # Two people can pass the first check with the same name at the same moment.
+    try:
+        yield
+    except IntegrityError:
+        raise Refusal(Code.INVALID_REQUEST, _TAKEN) from None

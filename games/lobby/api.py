@@ -1,0 +1,89 @@
+"""Signing up, getting a token, and asking who one is."""
+
+from django.contrib.auth import authenticate
+from django.contrib.auth.signals import user_logged_in
+from django.utils.decorators import method_decorator
+from django.views.decorators.debug import sensitive_variables
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from games.core.cents import format_cents
+from games.core.refusals import Code, Refusal
+from games.lobby import accounts
+from games.players.models import Player
+from games.players.tokens import issue_token
+from games.rounds.api import PlayerApiView
+from games.rounds.records import open_round_record
+from games.rounds.serializers import AnyRoundField
+from games.wallet.models import Wallet
+from games.web.api import PublicApiView, replies
+from games.web.fields import AmountField, TextField
+
+
+class CredentialsSerializer(serializers.Serializer):
+    username = TextField(max_length=accounts.MAX_USERNAME_LENGTH)
+    password = TextField(max_length=accounts.MAX_PASSWORD_LENGTH, trim_whitespace=False)
+
+
+class TokenSerializer(serializers.Serializer):
+    token = serializers.CharField(help_text="Shown once; only its hash is kept.")
+
+
+class NewPlayerSerializer(TokenSerializer):
+    username = serializers.CharField()
+    balance = AmountField()
+
+
+class MeSerializer(serializers.Serializer):
+    username = serializers.CharField()
+    balance = AmountField()
+    open_ride = AnyRoundField(allow_null=True)
+
+
+class PlayersView(PublicApiView):
+    throttle_scope = "sign_up"
+
+    @extend_schema(request=CredentialsSerializer, responses=replies({201: NewPlayerSerializer}))
+    def post(self, request: Request) -> Response:
+        """Open an account with its grant of play money."""
+        player = accounts.sign_up(**self.validated(CredentialsSerializer))
+        reply = {
+            "username": player.username,
+            "token": issue_token(player_id=player.pk),
+            "balance": format_cents(player.wallet.balance_cents),
+        }
+        return Response(reply, status=201)
+
+
+class TokensView(PublicApiView):
+    throttle_scope = "sign_in"
+
+    @extend_schema(request=CredentialsSerializer, responses=replies({201: TokenSerializer}))
+    @method_decorator(sensitive_variables())
+    def post(self, request: Request) -> Response:
+        """Get another token. For players only: staff make theirs in the admin."""
+        credentials = self.validated(CredentialsSerializer)
+        credentials["username"] = Player.normalize_username(credentials["username"])
+        # django-axes marks Django's own request, not DRF's wrapper, as locked out.
+        player = authenticate(request._request, **credentials)
+        if player is None:
+            raise Refusal(Code.NOT_AUTHENTICATED, "The username or the password is wrong.")
+        if player.is_staff:
+            raise Refusal(Code.FORBIDDEN, "Staff make their tokens in the admin.")
+        # Lets django-axes forget this name's earlier wrong passwords.
+        user_logged_in.send(Player, request=request._request, user=player)
+        return Response({"token": issue_token(player_id=player.pk)}, status=201)
+
+
+class MeView(PlayerApiView):
+    @extend_schema(responses=replies({200: MeSerializer}))
+    def get(self, request: Request) -> Response:
+        """Your balance, and your open ride if you have one."""
+        reply = {
+            "username": request.user.get_username(),
+            "balance": format_cents(Wallet.objects.get(pk=self.player_id).balance_cents),
+            "open_ride": open_round_record(self.player_id),
+        }
+        return Response(reply)

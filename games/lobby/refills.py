@@ -1,0 +1,36 @@
+"""More play money for a player who has run out."""
+
+from games.core.cents import display_cents
+from games.core.refusals import Code, Refusal
+from games.house.models import Table
+from games.players.models import Period
+from games.players.safer_play import refuse_if_barred
+from games.rounds.registry import GAMES
+from games.rounds.seat import take_seat
+from games.wallet.models import Kind
+from games.wallet.services import grant
+
+
+def least_stake_cents() -> int:
+    """Below this, a player is out of money."""
+    return min(Table.of(game).min_stake_cents for game in GAMES)
+
+
+def refill(*, player_id: int) -> int:
+    """Grants the sign-up amount again, once a business day. Returns the new balance in cents."""
+    with take_seat(player_id) as seat:
+        refuse_if_barred(seat.player, seat.now)
+        if not seat.house.grant_cents:
+            raise Refusal(Code.FORBIDDEN, "This house gives no refills.")
+        if seat.wallet.balance_cents >= (least := least_stake_cents()):
+            detail = f"A refill is for a balance under {display_cents(least)}, the least stake."
+            raise Refusal(Code.INVALID_REQUEST, detail)
+        if seat.player.rounds.open().exists():
+            raise Refusal(Code.RIDE_OPEN, "You still have a pot riding. Finish that ride first.")
+        today = seat.player.transfers.filter(
+            round_id=None, created_at__gte=Period.DAY.start(seat.now)
+        )
+        if today.filter(kind=Kind.REFILL).exists():
+            raise Refusal(Code.LIMIT_REACHED, "You have had today's refill. Come back tomorrow.")
+        grant(seat.wallet, cents=seat.house.grant_cents, at=seat.now, kind=Kind.REFILL)
+        return seat.wallet.balance_cents

@@ -1,0 +1,5 @@
+from django.urls import path
+
+from games.roulette import api
+
+urlpatterns = [path("roulette/spins/", api.SpinsView.as_view(), name="spins")]

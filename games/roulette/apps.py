@@ -1,0 +1,20 @@
+from django.apps import AppConfig
+
+
+class RouletteConfig(AppConfig):
+    name = "games.roulette"
+
+    def ready(self) -> None:
+        from games.roulette import records, serializers, services
+        from games.rounds.registry import Game, register
+        from games.rules import roulette
+
+        register(
+            Game(
+                name=roulette.GAME,
+                title="Roulette",
+                read_details=records.read_details,
+                serializer=serializers.SpinSerializer,
+                largest_payout_cents=services.largest_payout_cents,
+            )
+        )

@@ -1,0 +1,32 @@
+"""Roulette's own fields of a round."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from games.core.cents import format_cents
+from games.roulette.models import Bet, Spin
+from games.rounds.models import Round
+from games.rules.records import Record
+
+
+def spin_details(pocket: int, bets: Iterable[Bet]) -> Record:
+    return {
+        "pocket": pocket,
+        "bets": [
+            {
+                "key": bet.key,
+                "stake": format_cents(bet.stake_cents),
+                "payout": format_cents(bet.payout_cents),
+            }
+            for bet in bets
+        ],
+    }
+
+
+def read_details(rounds: Sequence[Round]) -> dict[int, Record]:
+    ids = [played.pk for played in rounds]
+    bets = defaultdict(list)
+    for bet in Bet.objects.filter(spin__in=ids).order_by("spin", "pk"):
+        bets[bet.spin_id].append(bet)
+    pockets = Spin.objects.filter(pk__in=ids).values_list("pk", "pocket")
+    return {pk: spin_details(pocket, bets[pk]) for pk, pocket in pockets}

@@ -1,0 +1,66 @@
+from collections.abc import Iterable
+
+from games.house.models import Table
+from games.roulette.models import Bet, Spin
+from games.roulette.records import spin_details
+from games.rounds.admission import admit_bet
+from games.rounds.idempotency import RequestKey, act_once
+from games.rounds.play import next_draw, start_round
+from games.rounds.records import round_record
+from games.rounds.seat import Seat
+from games.rules import roulette
+from games.rules.keys import KINDS
+from games.rules.records import Record
+from games.storage import statements
+
+
+def spin(
+    *,
+    player_id: int,
+    bets: Iterable[tuple[str, int]],
+    server_seed_hash: str | None = None,
+    request_key: RequestKey | None = None,
+) -> Record:
+    """Plays one spin on (key, stake in cents) bets."""
+    stakes = roulette.merge_bets(bets)
+
+    def play(seat: Seat) -> Record:
+        named = {key.text: cents for key, cents in stakes.items()}
+        admit_bet(seat, stakes_cents=named, server_seed_hash=server_seed_hash)
+        pocket = roulette.spin(*next_draw(seat))
+        played = start_round(
+            seat,
+            rules_version=roulette.VERSION,
+            stake_cents=sum(stakes.values()),
+            payout_cents=roulette.payout_cents(stakes, pocket),
+        )
+        settled = [
+            Bet(
+                spin_id=played.pk,
+                key=key.text,
+                stake_cents=cents,
+                payout_cents=key.payout_cents(cents, pocket),
+            )
+            for key, cents in stakes.items()
+        ]
+        statements.insert([Spin(round_id=played.pk, pocket=pocket)])
+        statements.insert(settled)
+        return round_record(played, spin_details(pocket, settled))
+
+    return act_once(play, player_id=player_id, request_key=request_key, game=roulette.GAME)
+
+
+def largest_payout_cents(table: Table) -> int:
+    """The most that one spin can pay: the best keys on one pocket, filled in turn to the limit."""
+    # One straight and 36 splits cover a pocket; there are more streets than a spin has keys.
+    returns = [KINDS["n"].returns] + [KINDS["sp"].returns] * 36
+    returns += [KINDS["st"].returns] * (roulette.MAX_KEYS - len(returns))
+    best = 0
+    for count in range(1, min(len(returns), table.max_round_cents // table.min_stake_cents) + 1):
+        spare, payout = table.max_round_cents - count * table.min_stake_cents, 0
+        for multiple in returns[:count]:
+            extra = min(spare, table.max_stake_cents - table.min_stake_cents)
+            payout += multiple * (table.min_stake_cents + extra)
+            spare -= extra
+        best = max(best, payout)
+    return best

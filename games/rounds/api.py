@@ -1,0 +1,112 @@
+"""The seed and history routes, and the base of the routes that play."""
+
+from typing import cast
+
+from django.http import StreamingHttpResponse
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from games.core.refusals import Code, Refusal
+from games.players.authentication import IsPlayer
+from games.rounds import serializers
+from games.rounds.idempotency import RequestKey
+from games.rounds.models import MAX_REQUEST_KEY_LENGTH
+from games.rounds.records import archive_chunks, find_round, round_records, rounds_of
+from games.rounds.rotation import rotate_for_player
+from games.seeds.records import pair_record, pairs_of, seeds_record
+from games.web.api import ApiView, NewestFirst, replies
+from games.web.downloads import download
+
+IDEMPOTENCY_KEY = OpenApiParameter(
+    "Idempotency-Key",
+    {"type": "string", "minLength": 1, "maxLength": MAX_REQUEST_KEY_LENGTH},
+    OpenApiParameter.HEADER,
+    description="Repeat a request with the same key and body to get its first reply again.",
+)
+
+
+class PlayerApiView(ApiView):
+    permission_classes = (IsPlayer,)
+
+    @property
+    def player_id(self) -> int:
+        return cast(int, self.request.user.pk)
+
+
+@extend_schema(parameters=[IDEMPOTENCY_KEY])
+class ActionApiView(PlayerApiView):
+    """A POST that plays or rotates."""
+
+    throttle_scope = "play"
+
+    @property
+    def request_key(self) -> RequestKey | None:
+        key = self.request.META.get("HTTP_IDEMPOTENCY_KEY")
+        return RequestKey.of(key, route=self.request.path, body=self.request.data or {})
+
+
+class SeedsView(PlayerApiView):
+    @extend_schema(responses=replies({200: serializers.SeedsSerializer}))
+    def get(self, request: Request) -> Response:
+        """The active seed pair, and the commitment to the next server seed."""
+        return Response(seeds_record(self.player_id))
+
+
+class RotateView(ActionApiView):
+    throttle_scope = "rotate"
+
+    @extend_schema(
+        request=serializers.RotationRequestSerializer,
+        responses=replies({200: serializers.RotationSerializer}),
+    )
+    def post(self, request: Request) -> Response:
+        """Reveal the active server seed, and pair the next one with a new client seed."""
+        body = self.validated(serializers.RotationRequestSerializer)
+        return Response(
+            rotate_for_player(player_id=self.player_id, request_key=self.request_key, **body)
+        )
+
+
+class PairsView(PlayerApiView):
+    pagination_class = NewestFirst
+
+    @extend_schema(responses=replies({200: serializers.PairSerializer(many=True)}))
+    def get(self, request: Request) -> Response:
+        """All your seed pairs, newest first."""
+        paginator = self.pagination_class()
+        page = paginator.paginate_queryset(pairs_of(self.player_id), request) or []
+        return paginator.get_paginated_response([pair_record(pair) for pair in page])
+
+
+class ArchiveView(PlayerApiView):
+    throttle_scope = "download"
+
+    @extend_schema(responses=replies({200: serializers.ArchiveSerializer}))
+    def get(self, request: Request, server_seed_hash: str) -> StreamingHttpResponse:
+        """A pair with all its rounds, for `fairhouse verify`."""
+        pair = pairs_of(self.player_id).filter(server_seed_hash=server_seed_hash.lower()).first()
+        if pair is None:
+            raise Refusal(Code.NOT_FOUND, "You have no seed pair with that commitment.")
+        filename = f"fairhouse-archive-{pair.server_seed_hash[:12]}.json"
+        return download(filename, archive_chunks(pair), "application/json")
+
+
+class RoundsView(PlayerApiView):
+    pagination_class = NewestFirst
+
+    @extend_schema(
+        operation_id="rounds_list", responses=replies({200: serializers.any_round(many=True)})
+    )
+    def get(self, request: Request) -> Response:
+        """Your rounds, newest first."""
+        paginator = self.pagination_class()
+        page = paginator.paginate_queryset(rounds_of(self.player_id), request) or []
+        return paginator.get_paginated_response(round_records(page))
+
+
+class RoundView(PlayerApiView):
+    @extend_schema(responses=replies({200: serializers.any_round()}))
+    def get(self, request: Request, id: str) -> Response:
+        """One of your rounds."""
+        return Response(round_records([find_round(player_id=self.player_id, round_id=id)])[0])

@@ -1,0 +1,74 @@
+"""Rounds as replies, pages and archives show them."""
+
+import json
+from collections.abc import Iterator, Sequence
+from uuid import UUID
+
+from games.core.cents import format_cents
+from games.core.refusals import Code, Refusal
+from games.rounds.models import Round, RoundQuerySet
+from games.rounds.registry import GAMES
+from games.rules.records import ARCHIVE_FORMAT, Record
+from games.seeds.models import SeedPair
+from games.seeds.records import pair_record
+from games.storage.clock import iso_utc
+from games.storage.paging import keyset_pages
+
+
+def rounds_of(player_id: int) -> RoundQuerySet:
+    return Round.objects.filter(player_id=player_id).select_related("pair")
+
+
+def find_round(*, player_id: int, round_id: str | UUID, game: str | None = None) -> Round:
+    """Another player's round is as absent as one that never was."""
+    try:
+        found = rounds_of(player_id).get(public_id=UUID(str(round_id)))
+    except (ValueError, Round.DoesNotExist):
+        found = None
+    if found is None or game not in (None, found.game):
+        raise Refusal(Code.NOT_FOUND, "You have no round with that id.")
+    return found
+
+
+def round_record(played: Round, details: Record) -> Record:
+    return {
+        "id": str(played.public_id),
+        "game": played.game,
+        "rules_version": played.rules_version,
+        "status": "open" if played.is_open else "settled",
+        "server_seed_hash": played.pair.server_seed_hash,
+        "client_seed": played.pair.client_seed,
+        "nonce": played.nonce,
+        "stake": format_cents(played.stake_cents),
+        "payout": None if played.payout_cents is None else format_cents(played.payout_cents),
+        "balance_after": format_cents(played.balance_after_cents),
+        "created_at": iso_utc(played.created_at),
+        "settled_at": iso_utc(played.settled_at),
+        **details,
+    }
+
+
+def round_records(rounds: Sequence[Round]) -> list[Record]:
+    """Takes rounds with their pairs loaded, and makes a fixed number of queries."""
+    details: dict[int, Record] = {}
+    for game in GAMES.values():
+        if of_game := [played for played in rounds if played.game == game.name]:
+            details |= game.read_details(of_game)
+    return [round_record(played, details.get(played.pk, {})) for played in rounds]
+
+
+def open_round_record(player_id: int) -> Record | None:
+    return next(iter(round_records(list(rounds_of(player_id).open()))), None)
+
+
+def archive_chunks(pair: SeedPair) -> Iterator[bytes]:
+    """A pair's archive as JSON, one round to a line, in flat memory."""
+    head = {"format": ARCHIVE_FORMAT, "server_seed": None, **pair_record(pair)}
+    yield json.dumps(head).removesuffix("}").encode() + b', "rounds": ['
+    # Rounds played during the download belong to a later archive than this header's.
+    rounds = pair.rounds.filter(nonce__lte=pair.rounds_played)
+    separator = "\n"
+    for page in keyset_pages(rounds, by="nonce"):
+        yield (separator + ",\n".join(map(json.dumps, round_records(page)))).encode()
+        separator = ",\n"
+    yield b"\n]}\n"

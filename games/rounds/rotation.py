@@ -1,0 +1,136 @@
+"""Rotating seed pairs, and revealing one only when no round on it is open."""
+
+from datetime import datetime, timedelta
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from games.core.refusals import Code, Refusal
+from games.core.seeds import clean_client_seed
+from games.house.events import record_event
+from games.players.locking import lock_player
+from games.players.models import Player
+from games.rounds.idempotency import RequestKey, act_once
+from games.rounds.models import Round
+from games.rounds.seat import Seat, take_seat
+from games.rules.records import Record
+from games.seeds import lifecycle
+from games.seeds.models import Cause, SeedPair, State
+from games.seeds.records import pair_record, seeds_record
+from games.storage import clock
+from games.storage.sweeps import sweep
+
+ROTATE_AFTER = timedelta(days=30)
+ROTATE_AFTER_ROUNDS = 10_000
+_NEXT_SEED_IS_SUSPECT = (Cause.LEAK, Cause.RESTORE)
+
+
+def rotate_for_player(
+    *,
+    player_id: int,
+    client_seed: str | None,
+    next_server_seed_hash: str | None = None,
+    request_key: RequestKey | None = None,
+) -> Record:
+    """Reveals at once. With no client seed, the house makes one."""
+    chosen = None if client_seed is None else clean_client_seed(client_seed)
+
+    def rotate(seat: Seat) -> Record:
+        upcoming = _next_pair(seat)
+        if next_server_seed_hash not in (None, upcoming.server_seed_hash):
+            detail = "Your next server seed has changed. Look at its commitment, then rotate again."
+            raise Refusal(Code.SEED_CHANGED, detail)
+        if seat.pair.rounds.open().exists():
+            detail = "Finish your ride first: revealing this seed would give away its faces."
+            raise Refusal(Code.RIDE_OPEN, detail)
+        _replace(seat.pair, upcoming, client_seed=chosen, cause=Cause.PLAYER, at=seat.now)
+        _reveal_unless_in_play(seat.pair, actor=seat.player, at=seat.now)
+        return {**seeds_record(player_id), "revealed": pair_record(seat.pair)}
+
+    return act_once(rotate, player_id=player_id, request_key=request_key)
+
+
+def rotate_for_house(
+    *, pair: SeedPair, cause: Cause, reason: str = "", actor: Player | None = None
+) -> bool:
+    """Retires the pair if it is still the active one, and says whether it was.
+
+    Naming the pair, not the player, is what makes a repeated request harmless.
+    """
+    with take_seat(pair.player_id) as seat:
+        if seat.pair.pk != pair.pk:
+            return False
+        rotate_seat(seat, cause=cause, reason=reason, actor=actor)
+        return True
+
+
+def rotate_seat(seat: Seat, *, cause: Cause, reason: str = "", actor: Player | None = None) -> None:
+    """The house's rotation of whichever pair is active. An open ride delays only the reveal."""
+    retiring = [seat.pair, _next_pair(seat)] if cause in _NEXT_SEED_IS_SUSPECT else [seat.pair]
+    for pair in retiring:
+        _replace(pair, _next_pair(seat), client_seed=None, cause=cause, at=seat.now)
+        record_event(
+            actor=actor,
+            action="seed_rotated",
+            subject=_subject(pair),
+            reason=reason or cause.label,
+            before={"state": State.ACTIVE if pair is seat.pair else State.NEXT},
+            after={"state": State.RETIRED, "cause": cause},
+        )
+        pair.refresh_from_db()
+        _reveal_unless_in_play(pair, actor=actor, at=seat.now)
+
+
+def pairs_waiting_on_a_ride() -> QuerySet[SeedPair]:
+    return SeedPair.objects.filter(_has_open_round(), state=State.RETIRED)
+
+
+def reveal_due_pairs() -> None:
+    sweep(SeedPair.objects.filter(~_has_open_round(), state=State.RETIRED), _reveal_retired)
+
+
+def rotate_due_pairs() -> None:
+    old = Q(activated_at__lte=clock.now() - ROTATE_AFTER, rounds_played__gt=0)
+    worn = Q(rounds_played__gte=ROTATE_AFTER_ROUNDS)
+    due = SeedPair.objects.filter(old | worn, state=State.ACTIVE)
+    sweep(due, lambda pair: rotate_for_house(pair=pair, cause=Cause.SCHEDULE))
+
+
+def _reveal_retired(pair: SeedPair) -> None:
+    with lock_player(pair.player_id):
+        pair.refresh_from_db()
+        if pair.state == State.RETIRED:
+            _reveal_unless_in_play(pair, actor=None, at=clock.now())
+
+
+def _replace(
+    pair: SeedPair, upcoming: SeedPair, *, client_seed: str | None, cause: Cause, at: datetime
+) -> None:
+    lifecycle.retire(pair, cause=cause, at=at)
+    lifecycle.activate(upcoming, client_seed=client_seed, at=at)
+    lifecycle.commit_next(player_id=pair.player_id, at=at)
+
+
+def _reveal_unless_in_play(pair: SeedPair, *, actor: Player | None, at: datetime) -> None:
+    if pair.rounds.open().exists():
+        return
+    lifecycle.reveal(pair, at=at)
+    record_event(
+        actor=actor,
+        action="seed_revealed",
+        subject=_subject(pair),
+        reason=Cause(pair.retired_because).label,
+        before={"state": State.RETIRED},
+        after={"state": State.REVEALED, "rounds_played": pair.rounds_played},
+    )
+
+
+def _next_pair(seat: Seat) -> SeedPair:
+    return seat.player.seed_pairs.get(state=State.NEXT)
+
+
+def _has_open_round() -> Exists:
+    return Exists(Round.objects.open().filter(pair=OuterRef("pk")))
+
+
+def _subject(pair: SeedPair) -> str:
+    return f"pair {pair.server_seed_hash}"

@@ -1,0 +1,79 @@
+"""The shapes of rounds and seed pairs in the API."""
+
+from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema_field
+from rest_framework import serializers
+
+from games.core.seeds import MAX_CLIENT_SEED_LENGTH
+from games.rounds.registry import GAMES
+from games.rules.records import ARCHIVE_FORMAT
+from games.seeds.models import Cause, Source, State
+from games.web.fields import AmountField, Hex64Field, TextField
+
+
+class RoundSerializer(serializers.Serializer):
+    id = serializers.CharField(help_text="Opaque.")
+    rules_version = serializers.IntegerField()
+    status = serializers.ChoiceField(["open", "settled"])
+    server_seed_hash = Hex64Field()
+    client_seed = serializers.CharField()
+    nonce = serializers.IntegerField()
+    stake = AmountField()
+    payout = AmountField(allow_null=True)
+    balance_after = AmountField(help_text="After the round's latest transfer.")
+    created_at = serializers.DateTimeField()
+    settled_at = serializers.DateTimeField(allow_null=True)
+
+
+def any_round(*, many: bool = False) -> PolymorphicProxySerializer:
+    return PolymorphicProxySerializer(
+        component_name="Round",
+        serializers=lambda: {game.name: game.serializer for game in GAMES.values()},
+        resource_type_field_name="game",
+        many=many,
+    )
+
+
+@extend_schema_field(any_round())
+class AnyRoundField(serializers.DictField):
+    pass
+
+
+class BetRequestSerializer(serializers.Serializer):
+    server_seed_hash = Hex64Field(
+        required=False, allow_null=True, help_text="Refuse the bet unless this pair is active."
+    )
+
+
+class PairSerializer(serializers.Serializer):
+    server_seed_hash = Hex64Field()
+    client_seed = serializers.CharField()
+    client_seed_source = serializers.ChoiceField(Source.values)
+    rounds_played = serializers.IntegerField()
+    state = serializers.ChoiceField([state for state in State.values if state != State.NEXT])
+    activated_at = serializers.DateTimeField()
+    retired_at = serializers.DateTimeField(allow_null=True)
+    retired_because = serializers.ChoiceField(Cause.values, allow_null=True)
+    revealed_at = serializers.DateTimeField(allow_null=True)
+    server_seed = Hex64Field(required=False, help_text="Once revealed.")
+
+
+class SeedsSerializer(serializers.Serializer):
+    active = PairSerializer()
+    next_server_seed_hash = Hex64Field()
+
+
+class RotationRequestSerializer(serializers.Serializer):
+    client_seed = TextField(max_length=MAX_CLIENT_SEED_LENGTH)
+    next_server_seed_hash = Hex64Field(
+        required=False, allow_null=True, help_text="Refuse the rotation unless this seed is next."
+    )
+
+
+class RotationSerializer(SeedsSerializer):
+    revealed = PairSerializer()
+
+
+class ArchiveSerializer(PairSerializer):
+    format = serializers.ChoiceField([ARCHIVE_FORMAT])
+    server_seed = Hex64Field(allow_null=True, help_text="Null until revealed.")
+    rounds = serializers.ListField(child=AnyRoundField())
