@@ -1,0 +1,78 @@
+"""The `fairhouse` command. Imports are lazy, so that `verify` and `odds` never load Django."""
+
+import base64
+import os
+import secrets
+import sys
+from importlib import import_module
+
+from config.places import CHECKOUT
+
+USAGE = """\
+Usage: fairhouse [COMMAND] [OPTIONS]      (./run in a checkout)
+
+  serve          run the house: web server, workers and scheduler (the default)
+  verify         check an archive or a seed, offline
+  odds           price a bonus round
+  reconcile      replay a day's rounds and tie them to the ledger
+  demo           fill an empty installation with simulated play
+  backup         copy the database to a file while the house runs
+  after_restore  make a restored database safe to play on
+  new-key        print a key for FAIRHOUSE_SEED_KEYS or FAIRHOUSE_SECRET_KEY
+  reseal_seeds   encrypt all unrevealed seeds with the newest key
+  test, lint     run the tests, or the static checks (in a checkout)
+  bench, drill   run the benchmarks, or the fault drill (in a checkout)
+
+Add --help to any of them. Anything else is a Django management command: see `fairhouse help`."""
+
+_COMMAND_MODULES = {
+    "serve": "config.serve",
+    "verify": "verification.replay.command",
+    "odds": "games.bonus.engine.command",
+}
+_CHECKOUT_MODULES = {
+    "test": "pytest",
+    "lint": "config.lint",
+    "bench": "benchmarks",
+    "drill": "benchmarks.drill",
+}
+_MIGRATE_FIRST = ("demo", "reconcile")
+
+
+def main() -> int:
+    arguments = sys.argv[1:]
+    if arguments[:1] in (["-h"], ["--help"]):
+        print(USAGE)
+        return 0
+    if not arguments or arguments[0].startswith("-"):
+        arguments.insert(0, "serve")
+    command, *options = arguments
+
+    if command in _COMMAND_MODULES:
+        return int(import_module(_COMMAND_MODULES[command]).main(options))
+    if command in _CHECKOUT_MODULES:
+        if CHECKOUT is None:
+            sys.exit(f"fairhouse: `{command}` needs a checkout of the source; use ./run there.")
+        os.chdir(CHECKOUT)
+        os.execv(sys.executable, [sys.executable, "-m", _CHECKOUT_MODULES[command], *options])
+    if command == "new-key":
+        print(base64.urlsafe_b64encode(secrets.token_bytes(32)).decode())
+        return 0
+    manage(["fairhouse", *arguments])
+    return 0
+
+
+def manage(argv: list[str]) -> None:
+    from django.core.management import execute_from_command_line
+
+    from config import startup
+
+    with startup.explaining_failures():
+        startup.load_django()
+        if argv[1:] and argv[1] in _MIGRATE_FIRST:
+            startup.prepare_database()
+        execute_from_command_line(argv)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

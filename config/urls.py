@@ -1,0 +1,33 @@
+from django.urls import include, path
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+
+from games.lobby import health
+
+api_patterns = [
+    path("", include("games.roulette.api_urls")),
+    path("", include("games.koban.api_urls")),
+    path("", include("games.rounds.api_urls")),
+    path("", include("games.lobby.api_urls")),
+    path("", include("games.bonus.api_urls")),
+    path("", include("verification.pages.api_urls")),
+    path("", include("verification.reconciliation.api_urls")),
+    path("schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api:schema"), name="docs"),
+]
+
+urlpatterns = [
+    path("api/v1/", include((api_patterns, "api"))),
+    path("healthz", health.alive, name="healthz"),
+    path("readyz", health.ready, name="readyz"),
+    path("", include("games.lobby.urls")),
+    path("", include("games.rounds.urls")),
+    path("roulette/", include("games.roulette.urls")),
+    path("koban/", include("games.koban.urls")),
+    path("odds/", include("games.bonus.urls")),
+    path("verify/", include("verification.pages.urls")),
+    path("admin/", include("verification.backoffice.urls")),
+]
+
+handler400 = "games.web.errors.bad_request"
+handler403 = "games.web.errors.forbidden"
+handler404 = "games.web.errors.not_found"

@@ -1,0 +1,103 @@
+import os
+import shutil
+
+import hypothesis
+import pytest
+from django.conf import settings as django_settings
+from django.core.management.commands import flush
+from django.db import connection
+
+from benchmarks.installation import Installation
+from benchmarks.servers import Postgres, Redis, ServerMissing
+from tests.factories import PlayerFactory
+from tests.playing import api_client, unguarded
+
+hypothesis.settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+hypothesis.settings.load_profile("seeded")
+
+django_settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# Tests of the rate limits turn them on again.
+django_settings.FAIRHOUSE_THROTTLE = False
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"Nothing may skip in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _flush_past_the_guards():
+    """Django empties the tables after a transactional test, which the triggers would refuse."""
+    plain_flush = flush.Command.handle
+
+    def unguarded_flush(self, **options):
+        with unguarded():
+            plain_flush(self, **options)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(flush.Command, "handle", unguarded_flush)
+        yield
+
+
+@pytest.fixture
+def player(db):
+    return PlayerFactory()
+
+
+@pytest.fixture
+def api(player):
+    """An API client with `player`'s token."""
+    return api_client(player)
+
+
+@pytest.fixture
+def installation(transactional_db, tmp_path):
+    """Real processes on this test's database, seed key and broker.
+
+    `with installation.background("worker"):` runs the tasks that the test sends with `.delay()`.
+    """
+    database = connection.settings_dict
+    url = f"sqlite:///{database['NAME']}"
+    if connection.vendor == "postgresql":
+        url = "postgresql://{USER}:{PASSWORD}@{HOST}:{PORT}/{NAME}".format(**database)
+    from config.broker import prepare_broker
+    from config.celery import app
+
+    prepare_broker()
+    app.control.purge()
+    return Installation(
+        tmp_path,
+        DATABASE_URL=url,
+        FAIRHOUSE_DATA_DIR=str(django_settings.FAIRHOUSE_DATA_DIR),
+        FAIRHOUSE_THROTTLE="off",
+    )
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    yield from _running(Postgres)
+
+
+@pytest.fixture
+def redis_server(tmp_path):
+    yield from _running(Redis, tmp_path)
+
+
+@pytest.fixture(scope="session")
+def chromium_path():
+    for name in ("chromium", "chromium-browser", "google-chrome"):
+        if path := shutil.which(name):
+            return path
+    pytest.skip("Chromium is not installed (on Debian: apt install chromium)")
+
+
+def _running(server_class, *arguments):
+    try:
+        server = server_class(*arguments)
+    except ServerMissing as missing:
+        pytest.skip(str(missing))
+    with server:
+        yield server

@@ -1,0 +1,5 @@
+from games.web.middleware import Middleware
+
+
+class StaffSecondFactorMiddleware(Middleware):
+    pass
