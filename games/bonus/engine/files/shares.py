@@ -1,0 +1,145 @@
+"""The chances or weights of a pay table, checked against each other and against their sum."""
+
+import math
+from collections.abc import Iterable
+from fractions import Fraction
+
+from games.bonus.engine.files.cells import Cells
+from games.bonus.engine.files.headings import Column, Line, Role
+from games.bonus.engine.format import sum_text
+from games.bonus.engine.limits import MAX_DENOMINATOR, invalid
+from games.core.refusals import Refusal, quoted
+
+# The places of the rows of each table in the sheet, by its version and state.
+Tables = dict[tuple[str, str], list[int]]
+
+# What 15 stored digits can leave over in a sum of chances that were each computed.
+_SPREADSHEET_ERROR = Fraction(1, 10**13)
+_SHORTEST_NUMBERING = 50
+
+
+def read_shares(cells: Cells, tables: Tables) -> list[dict[str, Fraction]]:
+    """Each row's `chance` or `weight`. Weights go first: chances beside them are often rounded."""
+    columns = cells.header.all(Role.WEIGHT) + cells.header.all(Role.CHANCE)
+    column, *others = columns
+    shares = cells.numbers(column)
+    for other in others:
+        _check_agreement(cells, tables, column, other)
+    if column.role == Role.WEIGHT and not _are_really_chances(cells, column, shares):
+        if len(shares) >= _SHORTEST_NUMBERING and _count_up(shares):
+            raise invalid(f"The column {column} numbers the rows; it holds no weights. Rename it.")
+        return [{Role.WEIGHT: share} for share in shares]
+
+    if column.in_percent and _sum(shares) != len(tables):
+        bare = ["%" not in str(line.at(column.place)) for line in cells.lines]
+        # A workbook stores 25% as 0.25, whatever the heading says.
+        if abs(_sum(shares) - len(tables)) > _SPREADSHEET_ERROR * len(tables):
+            shares = [share / 100 if b else share for share, b in zip(shares, bare, strict=True)]
+    totals = {key: _sum(shares[place] for place in places) for key, places in tables.items()}
+    for (_, state), total in totals.items():
+        if abs(total - 1) > _SPREADSHEET_ERROR:
+            raise _wrong_sum(column, state, total)
+    if all(total == 1 for total in totals.values()):
+        return [{Role.CHANCE: share} for share in shares]
+    cells.notes.append(
+        "The chances miss 1 by less than 1e-13, as a spreadsheet's rounding does, so they were "
+        "used as weights."
+    )
+    return [{Role.WEIGHT: share} for share in shares]
+
+
+def drop_unlabelled_total(cells: Cells, is_log: bool) -> None:
+    """A last row that sums a column is a total, unless it could just as well be a result."""
+    if len(cells.lines) < 3:
+        return
+    last, wins = cells.lines[-1], cells.header.all(Role.PAYS)[0]
+    if is_log:
+        if not cells.header.all(Role.SEEN) and _sums_column(cells, wins, least_terms=3):
+            cells.drop_last_line()
+        return
+    filled = [c for c in cells.header.all(Role.CHANCE, Role.WEIGHT) if last.at(c.place) != ""]
+    if not filled:
+        if _sums_column(cells, wins):
+            cells.drop_last_line()
+        return
+    if cells.header.all(Role.STATE, Role.VERSION) or _is_named(cells, last):
+        return
+    if not _sums_column(cells, filled[0]):
+        return
+    is_whole = filled[0].role == Role.CHANCE and cells.number(last, filled[0]) in (1, 100)
+    if is_whole or last.at(wins.place) == "":
+        cells.drop_last_line()
+    elif filled[0].role == Role.WEIGHT and _sums_wins(cells, wins, filled[0]):
+        raise invalid(
+            f"Row {last.number} could be a result or the totals of the rows above. Remove it, "
+            "or move it up if it is a result."
+        )
+
+
+def _is_named(cells: Cells, line: Line) -> bool:
+    return any(line.at(column.place) != "" for column in cells.header.all(Role.SPECIAL))
+
+
+def _sums_column(cells: Cells, column: Column, least_terms: int = 2) -> bool:
+    if cells.lines[-1].at(column.place) == "":
+        return False
+    *above, last = map(float, cells.numbers(column))
+    enough = sum(map(bool, above)) >= least_terms
+    return enough and math.isclose(math.fsum(above), last, rel_tol=1e-12)
+
+
+def _sums_wins(cells: Cells, wins: Column, weights: Column) -> bool:
+    """Whether the last win is the sum, the weighted sum or the mean of those above."""
+    *pays, last = map(float, cells.numbers(wins))
+    *shares, total = map(float, cells.numbers(weights))
+    weighted = math.fsum(pay * share for pay, share in zip(pays, shares, strict=True))
+    summaries = (math.fsum(pays), weighted, weighted / total)
+    return any(math.isclose(last, summary, rel_tol=1e-3) for summary in summaries)
+
+
+def _sum(shares: Iterable[Fraction]) -> Fraction:
+    total = Fraction(0)
+    for share in shares:
+        total += share
+        if total.denominator > MAX_DENOMINATOR:
+            raise invalid("The chances have no common denominator under 1e100.")
+    return total
+
+
+def _count_up(shares: list[Fraction]) -> bool:
+    return all(share == shares[0] + place for place, share in enumerate(shares))
+
+
+def _are_really_chances(cells: Cells, column: Column, shares: list[Fraction]) -> bool:
+    """A "frequency" of 25% or 0.25 is a chance, and must not be rescaled like a count."""
+    if column.in_percent or any("%" in str(line.at(column.place)) for line in cells.lines):
+        return True
+    says_weight = any(word.startswith(("weight", "gewicht")) for word in column.words)
+    return not says_weight and any(share.denominator != 1 for share in shares)
+
+
+def _check_agreement(cells: Cells, tables: Tables, column: Column, other: Column) -> None:
+    first, second = cells.numbers(column), cells.numbers(other)
+    for places in tables.values():
+        first_total = float(_sum(first[place] for place in places)) or 1.0
+        second_total = float(_sum(second[place] for place in places)) or 1.0
+        for place in places:
+            shares = first[place] / first_total, second[place] / second_total
+            if not math.isclose(*shares, rel_tol=0.01, abs_tol=0.005):
+                raise invalid(
+                    f"The columns {column} and {other} both give the chance, and differ in row "
+                    f"{cells.lines[place].number}. Remove or rename one of them."
+                )
+
+
+def _wrong_sum(column: Column, state: str, total: Fraction) -> Refusal:
+    whose = f" for the state {quoted(state)}" if state else ""
+    if abs(total - 100) < 1:
+        advice = "If they are percentages, put a % sign in the heading"
+    else:
+        advice = "Correct them, or head the column “weight” to have them scaled"
+    percent = f" ({sum_text(total * 100)}%)" if total < 2 else ""
+    return invalid(
+        f"The chances in the column {column}{whose} add up to {sum_text(total)}{percent}, not 1. "
+        f"{advice}."
+    )

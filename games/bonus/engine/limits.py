@@ -1,0 +1,48 @@
+"""Every limit of the odds lab, and the two ways in which the lab says no.
+
+Work is counted in operations of about a nanosecond, never timed, so that a bonus gets the same
+method and the same figures on every machine.
+"""
+
+from games.core.refusals import Code, Refusal
+
+MAX_SPINS = 1_000
+MAX_CELLS = 100
+MAX_RESPINS = 20
+MAX_STATES = 500
+MAX_ROWS = 20_000
+MAX_NESTING = 20
+MAX_PARTS = 200
+MAX_TEXT_LENGTH = 200
+
+MAX_DIGITS = 30
+MAX_DECIMAL_PLACES = 40
+MAX_NUMBER_POWER = 18
+MAX_AMOUNT = 10**9
+MAX_DENOMINATOR = 10**100
+
+MAX_THRESHOLDS = 20
+MAX_RUNS = 10_000_000
+MAX_SEED = 2**53 - 1
+
+MAX_FILE_BYTES = 10 * 2**20
+MAX_BONUS_FILE_BYTES = 2**20
+MAX_UNPACKED_BYTES = 60 * 2**20
+MAX_SHEET_ROWS = 250_000
+MAX_SHEET_CELLS = 5_000_000
+MIN_LOGGED_SPINS = 2_000
+MIN_LOGGED_BONUSES = 100
+
+MAX_POINTS = 2_500_000
+MAX_POINTS_HELD = 12_000_000
+MAX_EXACT_WORK = 6 * 10**9
+MAX_SIMULATION_WORK = 60 * 10**9
+QUICK_WORK = 3 * 10**8
+
+
+class TooMuchWork(Exception):
+    """Raised before an operation that would pass the allowance of work or memory."""
+
+
+def invalid(detail: str) -> Refusal:
+    return Refusal(Code.INVALID_BONUS, detail)

@@ -1,0 +1,128 @@
+"""From JSON to a checked bonus and back, with messages that name the place of a mistake."""
+
+import difflib
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+from pydantic_core import ErrorDetails
+
+from games.bonus.engine import format as bonus_format
+from games.bonus.engine import limits
+from games.bonus.engine.format import Bonus, HoldAndSpin, Sticky, Wheel
+from games.bonus.engine.limits import invalid
+from games.core.jsontext import parse_json
+from games.core.refusals import Code, quoted
+
+KINDS = {
+    "free_spins": "Free spins",
+    "sticky": "Sticky wilds",
+    "hold_and_spin": "Hold & Spin",
+    "wheel": "Wheel",
+}
+BONUS_ADAPTER: TypeAdapter[Bonus] = TypeAdapter(Bonus)
+
+_ERRORS_SHOWN = 3
+_FIELDS = sorted(
+    {name for model in vars(bonus_format).values() for name in getattr(model, "model_fields", ())}
+)
+_KIND_NEEDED = f"kind must be one of {', '.join(KINDS)}"
+_SENTENCES = {
+    "union_tag_invalid": _KIND_NEEDED,
+    "union_tag_not_found": _KIND_NEEDED,
+    "list_type": "it must be a list of rows, in [ ]",
+    "string_type": "it must be text, in quotes",
+    "string_too_long": f"it must have at most {limits.MAX_TEXT_LENGTH} characters",
+    **dict.fromkeys(
+        ("dict_type", "model_type", "model_attributes_type"), "it must be an object, in { }"
+    ),
+}
+
+
+def parse_bonus(document: object) -> Bonus:
+    """The bonus that a JSON text, or the dictionary read from one, describes."""
+    if isinstance(document, str):
+        if len(document) > limits.MAX_BONUS_FILE_BYTES:
+            raise invalid("The bonus is larger than 1 MB.")
+        document = parse_json(document, name="bonus", code=Code.INVALID_BONUS)
+    _check_size(document, Counter(), depth=0)
+    try:
+        return BONUS_ADAPTER.validate_python(document)
+    except ValidationError as error:
+        # A misspelt field also shows as a missing one; the misspelling is the cause.
+        problems = sorted(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
+        raise invalid(" ".join(map(_sentence, problems[:_ERRORS_SHOWN]))) from None
+
+
+def bonus_document(bonus: Bonus) -> dict[str, Any]:
+    """The bonus as JSON data that `parse_bonus` reads back unchanged."""
+    fields = bonus.model_dump(mode="json", exclude_unset=True, exclude_none=True)
+    return {name: fields[name] for name in ("name", "kind") if name in fields} | fields
+
+
+def idle_settings(bonus: Bonus, *, nested: bool = False) -> Iterator[str]:
+    """Warnings about settings that are valid but do nothing, which is rarely what was meant."""
+    if nested and (bonus.buy_price or bonus.trigger_chance or bonus.base_rtp):
+        yield "buy_price, trigger_chance and base_rtp count only on the outermost bonus."
+    elif bonus.base_rtp is not None and bonus.trigger_chance is None:
+        yield "base_rtp is not used without trigger_chance."
+    if isinstance(bonus, Sticky) and bonus.max_spins is None:
+        if any(row.add_spins for rows in bonus.states.values() for row in rows):
+            yield "add_spins adds nothing until max_spins is set above spins."
+    elif isinstance(bonus, HoldAndSpin) and bonus.max_cells is None:
+        if any(row.adds_cells for row in bonus.symbols):
+            yield "An extender opens no cell until max_cells is set above cells."
+    elif isinstance(bonus, Wheel):
+        for segment in bonus.segments:
+            if segment.then:
+                yield from idle_settings(segment.then, nested=True)
+
+
+def _check_size(document: object, seen: Counter[str], depth: int) -> None:
+    """Counts before anything is validated, so that an oversized bonus is refused at once."""
+    if not isinstance(document, dict):
+        return
+    if depth > limits.MAX_NESTING:
+        raise invalid(f"Bonuses may be nested {limits.MAX_NESTING} deep at most.")
+    states = document.get("states")
+    tables = list(states.values()) if isinstance(states, dict) else []
+    seen.update({"bonuses": 1, "states": len(tables)})
+    tables += [document.get(name) for name in ("table", "symbols", "segments")]
+    rows = [row for table in tables if isinstance(table, list) for row in table]
+    seen["rows"] += len(rows)
+    most = {"bonuses": limits.MAX_PARTS, "states": limits.MAX_STATES, "rows": limits.MAX_ROWS}
+    for name, limit in most.items():
+        if seen[name] > limit:
+            raise invalid(f"A bonus may hold {limit:,} {name} at most, nested ones included.")
+    for row in rows:
+        if isinstance(row, dict):
+            _check_size(row.get("then"), seen, depth + 1)
+
+
+def _sentence(problem: ErrorDetails) -> str:
+    path = list(problem["loc"])
+    if problem["type"] == "missing":
+        said = f"{path.pop()} is missing"
+    elif problem["type"] == "extra_forbidden":
+        field = str(path.pop())
+        said = f"the field {quoted(field)} is unknown here"
+        alike = difflib.get_close_matches(field[:40].lower(), _FIELDS, n=1, cutoff=0.7)
+        if alike and alike != [field]:
+            said += f" (is it meant to be {alike[0]}?)"
+    else:
+        message = problem["msg"].removeprefix("Value error, ").replace("Input should", "it must")
+        said = _SENTENCES.get(problem["type"], message)
+    return f"In {_place(path)}: {said}."
+
+
+def _place(path: list[int | str]) -> str:
+    steps: list[str] = []
+    for before, step in zip(["then", *path], path, strict=False):
+        if isinstance(step, int):
+            steps.append(f"row {step + 1}")
+        elif before == "states":
+            steps.append(quoted(step))
+        elif before != "then" and step != "[key]":  # After "then" stands the kind's name.
+            steps.append(step)
+    return ", ".join(steps) or "the bonus"

@@ -1,0 +1,120 @@
+"""The fields of a passport. They are the JSON of the command and the API, and its schema."""
+
+from typing import Any, Literal, NotRequired
+
+# pydantic cannot describe the standard library's TypedDict before Python 3.12.
+from typing_extensions import TypedDict
+
+# Low and high end of a 95% interval.
+Interval = list[float]
+
+
+class DrySpell(TypedDict):
+    """How many bonuses it takes until the win comes, that one included."""
+
+    median: int
+    p90: int
+
+
+class Threshold(TypedDict):
+    at: float
+    chance: float
+    one_in: float | None
+    dry_spell: DrySpell | None
+
+
+class Buy(TypedDict):
+    price: float
+    ev_net: float
+    rtp: float
+    p_profit: float
+    p_below_tenth: float
+    sd_over_price: float
+    rtp_interval: NotRequired[Interval]
+    conclusion: str
+
+
+class Target(TypedDict):
+    """The price at which a feature buy returns this RTP."""
+
+    rtp: float
+    price: float
+
+
+class Game(TypedDict):
+    trigger_chance: float
+    bonus_rtp: float
+    base_rtp: NotRequired[float]
+    total_rtp: NotRequired[float]
+    bonus_share: NotRequired[float]
+
+
+class Summary(TypedDict):
+    mostly: str
+    sometimes: str | None
+    rarely: str | None
+
+
+class Intervals(TypedDict):
+    ev_interval: Interval
+    quantile_intervals: dict[str, Interval]
+    p_at_least_intervals: dict[str, Interval]
+
+
+class Simulation(Intervals):
+    runs: int
+    seed: int
+    ev: float
+    sd: float
+    quantiles: dict[str, float]
+    p_at_least: dict[str, float]
+    agrees: NotRequired[bool]
+
+
+class Frequency(TypedDict):
+    label: str
+    count: int
+    share: float
+    interval: Interval
+
+
+class Observed(Intervals):
+    """What a log holds, and how far its luck could move the figures."""
+
+    of: Literal["spins", "bonuses"]
+    rows: int
+    mean: float
+    buckets: list[Frequency]
+    frequencies: list[Frequency]
+
+
+class Passport(TypedDict):
+    name: str | None
+    kind: Literal["free_spins", "sticky", "hold_and_spin", "wheel"]
+    method: Literal["exact", "monte_carlo"]
+    summary: Summary
+    ev: float
+    sd: float
+    variance_class: Literal["low", "medium", "high"]
+    quantiles: dict[str, float]
+    top_percent_share: float
+    p_zero: float
+    p_below_stake: float
+    p_at_least: dict[str, float]
+    thresholds: list[Threshold]
+    target: Target
+    cap: NotRequired[Threshold]
+    game: NotRequired[Game]
+    buy: NotRequired[Buy]
+    expected_spins: NotRequired[float]
+    hit: NotRequired[float]
+    p_hit: NotRequired[float]
+    cell_chance: NotRequired[float]
+    expected_respins: NotRequired[float]
+    expected_symbols: NotRequired[float]
+    full_grid_chance: NotRequired[float]
+    simulation: NotRequired[Simulation]
+    observed: NotRequired[Observed]
+    warnings: list[str]
+    notes: list[str]
+    parameters: dict[str, Any]

@@ -1,0 +1,77 @@
+"""What is asked about a bonus, beyond what every passport answers."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, TypeVar
+
+from games.bonus.engine import limits
+from games.bonus.engine.format import bounded, whole
+from games.bonus.engine.numbers import number_text
+from games.core.refusals import Code, Refusal
+
+Value = TypeVar("Value")
+
+STANDARD_THRESHOLDS = tuple(map(Fraction, (10, 25, 50, 100)))
+QUANTILES = {str(percent): Fraction(percent, 100) for percent in (50, 75, 90, 99)}
+
+
+@dataclass(frozen=True)
+class Question:
+    at: tuple[Fraction, ...] = ()
+    hit: Fraction = Fraction(10)
+    simulate: int | None = None
+    seed: int = 0
+    target_rtp: Fraction = Fraction(96, 100)
+
+    @property
+    def thresholds(self) -> dict[str, Fraction]:
+        return {number_text(at): at for at in sorted({*STANDARD_THRESHOLDS, *self.at})}
+
+    def options(self) -> dict[str, Any]:
+        """The arguments from which `ask` makes this question again, as JSON data."""
+        return {
+            "at": [number_text(at) for at in self.at],
+            "hit": number_text(self.hit),
+            "simulate": self.simulate,
+            "seed": self.seed,
+            "target_rtp": number_text(self.target_rtp),
+        }
+
+
+def ask(
+    *,
+    at: Iterable[object] = (),
+    hit: object = None,
+    simulate: object = None,
+    seed: object = None,
+    target_rtp: object = None,
+) -> Question:
+    """Checks the options as typed. One that is None or empty keeps its default."""
+    amount = bounded(limits.MAX_AMOUNT)
+    thresholds = [threshold for threshold in at if threshold != ""]
+    if len(thresholds) > limits.MAX_THRESHOLDS:
+        raise Refusal(Code.INVALID_REQUEST, f"Ask for {limits.MAX_THRESHOLDS} thresholds at most.")
+    return Question(
+        at=tuple(_option("at", threshold, amount, Fraction(0)) for threshold in thresholds),
+        hit=_option("hit", hit, amount, Question.hit),
+        simulate=_option("simulate", simulate, whole(1, limits.MAX_RUNS), None),
+        seed=_option("seed", seed, whole(0, limits.MAX_SEED), Question.seed),
+        target_rtp=_option("target_rtp", target_rtp, _share, Question.target_rtp),
+    )
+
+
+def _share(value: object) -> Fraction:
+    share = bounded(limits.MAX_AMOUNT, above_zero=True)(value)
+    if share > 2:
+        raise ValueError(f"it must be a share such as 0.96 or 96%, not {number_text(share)}")
+    return share
+
+
+def _option(name: str, typed: object, check: Callable[[object], Value], default: Value) -> Value:
+    if typed is None or typed == "":
+        return default
+    try:
+        return check(typed)
+    except ValueError as error:
+        raise Refusal(Code.INVALID_REQUEST, f"In the option {name}: {error}.") from None

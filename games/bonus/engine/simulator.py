@@ -1,0 +1,95 @@
+"""Monte Carlo: plays a bonus in batches and keeps only how often each win came."""
+
+from collections import Counter
+from fractions import Fraction
+
+import numpy as np
+
+from games.bonus.engine.distribution import Distribution, Floats
+from games.bonus.engine.lattice import Progress
+from games.bonus.engine.plan import ChainPlan, GridPlan, Plan, SpinsPlan
+from games.bonus.engine.players import Player
+from games.bonus.engine.solver import Counts
+
+_BATCH = 2**15
+_BATCHES_PER_COUNT = 8
+_MOST_DISTINCT_WINS = 1_000_000
+_BITS_KEPT = 16
+
+# Costs, in the operations that `limits` counts.
+_PER_DRAW, _PER_RESULT, _PER_BATCH_DRAW, _PER_TABLE = 10, 20, 30_000, 150_000
+_ROWS_PER_EXTRA_COST = 30
+
+
+def simulate_plan(
+    plan: Plan, step: Fraction, runs: int, random: np.random.Generator, progress: Progress
+) -> tuple[Distribution, Counts]:
+    player = Player(plan)
+    tally: Counter[str] = Counter()
+    ticks, times = np.zeros(0), np.zeros(0)
+    uncounted = []
+    for start in range(0, runs, _BATCH):
+        count = min(_BATCH, runs - start)
+        uncounted.append(player.play(random, count, tally))
+        if len(uncounted) == _BATCHES_PER_COUNT or start + count == runs:
+            new_ticks, new_times = _histogram(np.concatenate(uncounted))
+            ticks, times = _merge(np.append(ticks, new_ticks), np.append(times, new_times))
+            if len(ticks) > _MOST_DISTINCT_WINS:
+                ticks, times = _merge(_round_single_wins(ticks, times), times)
+            uncounted.clear()
+        progress((start + count) / runs)
+    return Distribution(ticks, times, step), {name: total / runs for name, total in tally.items()}
+
+
+def simulation_work(plan: Plan, runs: int) -> int:
+    """The work if every run were as long as the rules allow."""
+    per_run, draws, tables = _size(plan)
+    batches = -(-runs // _BATCH)
+    return runs * (per_run + _PER_RESULT) + batches * draws * _PER_BATCH_DRAW + tables * _PER_TABLE
+
+
+def affordable_runs(plan: Plan, work: int) -> int:
+    """How many runs fit into this much work, rounded down to two digits."""
+    runs = max(work * _BATCH // simulation_work(plan, _BATCH), 1)
+    return runs - runs % 10 ** max(len(str(runs)) - 2, 0)
+
+
+def _size(plan: Plan) -> tuple[int, int, int]:
+    """The cost of the longest run, the draws on all paths together, and the number of tables."""
+    match plan:
+        case SpinsPlan():
+            return plan.max_spins * _draw_cost(len(plan.table)), plan.max_spins, 1
+        case ChainPlan():
+            cost = _draw_cost(max(map(len, plan.states))) + _PER_DRAW // 2
+            return plan.max_spins * cost, plan.max_spins, len(plan.states)
+        case GridPlan():
+            draws = plan.max_cells * (plan.respins + 3)
+            return draws * _draw_cost(len(plan.symbols)), draws, plan.max_cells + 3
+    inner = [(0, 0, 0), *(_size(inner) for _, _, inner in plan.onward)]
+    costs, draws_inside, tables = zip(*inner, strict=True)
+    return _draw_cost(len(plan.prizes)) + max(costs), 1 + sum(draws_inside), 1 + sum(tables)
+
+
+def _draw_cost(rows: int) -> int:
+    """The longer a table, the more of its draws need the second, slower step."""
+    return _PER_DRAW + min(rows // _ROWS_PER_EXTRA_COST, 15 * _PER_DRAW)
+
+
+def _histogram(wins: Floats) -> tuple[np.ndarray, np.ndarray]:
+    if wins.max() >= len(wins):
+        return np.unique(wins, return_counts=True)
+    times = np.bincount(wins.astype(np.intp))
+    ticks = np.flatnonzero(times)
+    return ticks, times[ticks]
+
+
+def _merge(ticks: Floats, times: Floats) -> tuple[Floats, Floats]:
+    distinct, places = np.unique(ticks, return_inverse=True)
+    return distinct, np.bincount(places, times).astype(float)
+
+
+def _round_single_wins(ticks: Floats, times: Floats) -> Floats:
+    """Bounds the memory. Wins that came twice may sit on a cap or a threshold, so they stay."""
+    mantissas, exponents = np.frexp(ticks)
+    rounded = np.ldexp(np.round(mantissas * 2**_BITS_KEPT), exponents - _BITS_KEPT)
+    return np.where(times > 1, ticks, np.minimum(rounded, ticks[-1]))
