@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from games.bonus import api
+
+urlpatterns = [
+    path("bonus/passports/", api.PassportsView.as_view(), name="bonus-passports"),
+    path("bonus/passports/<str:id>/", api.JobView.as_view(), name="bonus-job"),
+]

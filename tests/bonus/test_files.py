@@ -98,7 +98,7 @@ UNCLEAR = {
     "binary bytes": b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)),
     "is empty": b" \n",
     "larger than 10 MB": bytes(limits.MAX_FILE_BYTES + 1),
-    "250,000 rows": "win\n" + "1\n" * 250_001,
+    "250,000 rows": "win\n" + "1\n" * 251_000,
 }
 
 

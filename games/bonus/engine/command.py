@@ -12,8 +12,8 @@ from games.bonus.engine.files.sources import table_source
 from games.bonus.engine.files.tables import MixedVersions, read_table
 from games.bonus.engine.limits import invalid
 from games.bonus.engine.numbers import number_list
-from games.bonus.engine.parsing import bonus_document, parse_bonus
-from games.bonus.engine.pricing import Source, price
+from games.bonus.engine.parsing import Source, bonus_document, parse_bonus
+from games.bonus.engine.pricing import price
 from games.bonus.engine.question import ask
 from games.bonus.engine.terminal import print_passport, progress_bar
 from games.core.refusals import Refusal

@@ -2,7 +2,8 @@
 
 import difflib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
@@ -13,7 +14,7 @@ from games.bonus.engine import limits
 from games.bonus.engine.format import Bonus, HoldAndSpin, Sticky, Wheel
 from games.bonus.engine.limits import invalid
 from games.core.jsontext import parse_json
-from games.core.refusals import Code, quoted
+from games.core.refusals import Code, Refusal, quoted
 
 KINDS = {
     "free_spins": "Free spins",
@@ -23,7 +24,9 @@ KINDS = {
 }
 BONUS_ADAPTER: TypeAdapter[Bonus] = TypeAdapter(Bonus)
 
-_ERRORS_SHOWN = 3
+Path = list[int | str]
+
+_ERRORS_SHOWN, _ERRORS_KEPT = 3, 10
 _FIELDS = sorted(
     {name for model in vars(bonus_format).values() for name in getattr(model, "model_fields", ())}
 )
@@ -40,6 +43,25 @@ _SENTENCES = {
 }
 
 
+@dataclass(frozen=True)
+class Source:
+    """A bonus, and what is known of where it came from."""
+
+    bonus: Bonus
+    # Whether the weights of its table are counts from a log.
+    observed: bool = False
+    notes: Sequence[str] = ()
+
+
+class Mistakes(Refusal):
+    """Keeps each mistake with its path, so that a form can show it beside the field."""
+
+    def __init__(self, mistakes: list[tuple[Path, str]]) -> None:
+        sentences = (f"In {_place(path)}: {said}." for path, said in mistakes[:_ERRORS_SHOWN])
+        super().__init__(Code.INVALID_BONUS, " ".join(sentences))
+        self.mistakes = mistakes
+
+
 def parse_bonus(document: object) -> Bonus:
     """The bonus that a JSON text, or the dictionary read from one, describes."""
     if isinstance(document, str):
@@ -52,7 +74,7 @@ def parse_bonus(document: object) -> Bonus:
     except ValidationError as error:
         # A misspelt field also shows as a missing one; the misspelling is the cause.
         problems = sorted(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
-        raise invalid(" ".join(map(_sentence, problems[:_ERRORS_SHOWN]))) from None
+        raise Mistakes([_explain(problem) for problem in problems[:_ERRORS_KEPT]]) from None
 
 
 def bonus_document(bonus: Bonus) -> dict[str, Any]:
@@ -100,7 +122,7 @@ def _check_size(document: object, seen: Counter[str], depth: int) -> None:
             _check_size(row.get("then"), seen, depth + 1)
 
 
-def _sentence(problem: ErrorDetails) -> str:
+def _explain(problem: ErrorDetails) -> tuple[Path, str]:
     path = list(problem["loc"])
     if problem["type"] == "missing":
         said = f"{path.pop()} is missing"
@@ -113,10 +135,10 @@ def _sentence(problem: ErrorDetails) -> str:
     else:
         message = problem["msg"].removeprefix("Value error, ").replace("Input should", "it must")
         said = _SENTENCES.get(problem["type"], message)
-    return f"In {_place(path)}: {said}."
+    return path, said
 
 
-def _place(path: list[int | str]) -> str:
+def _place(path: Path) -> str:
     steps: list[str] = []
     for before, step in zip(["then", *path], path, strict=False):
         if isinstance(step, int):

@@ -1,7 +1,6 @@
 """From a bonus to its passport: exactly where that fits, otherwise by simulation."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any, NamedTuple, cast
 
@@ -14,7 +13,7 @@ from games.bonus.engine.format import Bonus, FreeSpins, Wheel
 from games.bonus.engine.lattice import Lattice, Progress, no_progress
 from games.bonus.engine.limits import TooMuchWork, invalid
 from games.bonus.engine.observed import Log, Resampling
-from games.bonus.engine.parsing import bonus_document, idle_settings
+from games.bonus.engine.parsing import Source, bonus_document, idle_settings
 from games.bonus.engine.passport import Passport
 from games.bonus.engine.plan import GridPlan, Plan, SpinsPlan, make_plan
 from games.bonus.engine.question import Question
@@ -23,16 +22,6 @@ from games.bonus.engine.solver import Counts, hit_chance, solve_plan
 
 DEFAULT_RUNS = 1_000_000
 ENOUGH_RUNS = 100_000
-
-
-@dataclass(frozen=True)
-class Source:
-    """A bonus, and what is known of where it came from."""
-
-    bonus: Bonus
-    # Whether the weights of its table are counts from a log.
-    observed: bool = False
-    notes: Sequence[str] = ()
 
 
 class Priced(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from games.bonus.engine import limits
 from games.bonus.engine.format import bounded, whole
@@ -14,6 +14,12 @@ Value = TypeVar("Value")
 
 STANDARD_THRESHOLDS = tuple(map(Fraction, (10, 25, 50, 100)))
 QUANTILES = {str(percent): Fraction(percent, 100) for percent in (50, 75, 90, 99)}
+
+
+class BadOption(Refusal):
+    def __init__(self, name: str, said: str) -> None:
+        super().__init__(Code.INVALID_REQUEST, f"In the option {name}: {said}.")
+        self.name, self.said = name, said
 
 
 @dataclass(frozen=True)
@@ -28,16 +34,6 @@ class Question:
     def thresholds(self) -> dict[str, Fraction]:
         return {number_text(at): at for at in sorted({*STANDARD_THRESHOLDS, *self.at})}
 
-    def options(self) -> dict[str, Any]:
-        """The arguments from which `ask` makes this question again, as JSON data."""
-        return {
-            "at": [number_text(at) for at in self.at],
-            "hit": number_text(self.hit),
-            "simulate": self.simulate,
-            "seed": self.seed,
-            "target_rtp": number_text(self.target_rtp),
-        }
-
 
 def ask(
     *,
@@ -51,7 +47,7 @@ def ask(
     amount = bounded(limits.MAX_AMOUNT)
     thresholds = [threshold for threshold in at if threshold != ""]
     if len(thresholds) > limits.MAX_THRESHOLDS:
-        raise Refusal(Code.INVALID_REQUEST, f"Ask for {limits.MAX_THRESHOLDS} thresholds at most.")
+        raise BadOption("at", f"ask for {limits.MAX_THRESHOLDS} thresholds at most")
     return Question(
         at=tuple(_option("at", threshold, amount, Fraction(0)) for threshold in thresholds),
         hit=_option("hit", hit, amount, Question.hit),
@@ -74,4 +70,4 @@ def _option(name: str, typed: object, check: Callable[[object], Value], default:
     try:
         return check(typed)
     except ValueError as error:
-        raise Refusal(Code.INVALID_REQUEST, f"In the option {name}: {error}.") from None
+        raise BadOption(name, str(error)) from None

@@ -21,6 +21,7 @@ _DELIMITERS = ("\t", ";", "|", ",", _SPACES)
 _NO_DELIMITER = "\x1f"
 _LINES_SEARCHED = 60
 _MOST_SHEETS = 50
+_QUICK_ROWS, _QUICK_TEXT_BYTES, _QUICK_UNPACKED_BYTES = 10_000, 2**19, 2**20
 _SEPARATOR_HINT = re.compile(r'\s*"?sep=(.)"?[ \t;,]*(?=[\r\n])', re.IGNORECASE)
 _SAVE_AS = "Save it as XLSX or CSV."
 _NO_HEADER = (
@@ -57,6 +58,23 @@ def unpacked_size(data: bytes) -> int:
     return size
 
 
+def is_long_to_read(data: bytes) -> bool:
+    """Whether reading would take more than a moment. Refuses at once what is past a limit."""
+    size = unpacked_size(data)
+    if is_workbook(data):
+        return size > _QUICK_UNPACKED_BYTES
+    return _count_rows(file_text(data)) > _QUICK_ROWS or size > _QUICK_TEXT_BYTES
+
+
+def _count_rows(text: str) -> int:
+    rows = max(text.count("\n"), text.count("\r"))
+    if rows > limits.MAX_SHEET_ROWS + _LINES_SEARCHED:
+        raise _too_many_rows()
+    if max(text.count(d) for d in _DELIMITERS if d != _SPACES) > limits.MAX_SHEET_CELLS:
+        raise _too_many_rows()
+    return rows
+
+
 def file_text(data: bytes) -> str:
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise invalid(f"The file is an old XLS workbook, or has a password. {_SAVE_AS}")
@@ -82,8 +100,7 @@ def read_sheet(data: bytes | str, sheet_name: str | None = None) -> Sheet:
 def _from_text(text: str) -> Sheet:
     if not text.strip():
         raise invalid("There is nothing to read: the file or text is empty.")
-    if max(text.count("\n"), text.count("\r")) > limits.MAX_SHEET_ROWS:
-        raise _too_many_rows()
+    _count_rows(text)
     delimiters: Sequence[str] = (_NO_DELIMITER, *_DELIMITERS)
     if hint := _SEPARATOR_HINT.match(text):
         text, delimiters = text[hint.end() :], [hint[1] if hint[1] in _DELIMITERS else ","]
@@ -186,7 +203,7 @@ def _worksheet_lines(worksheet: Any) -> Iterator[Line]:
     seen = kept = 0
     for number, row in enumerate(worksheet.iter_rows(), 1):
         seen += len(row) + 1
-        if kept > limits.MAX_SHEET_ROWS or seen > limits.MAX_SHEET_CELLS:
+        if kept > limits.MAX_SHEET_ROWS + _LINES_SEARCHED or seen > limits.MAX_SHEET_CELLS:
             raise _too_many_rows()
         cells = [_cell(cell) for cell in row]
         if any(cell != "" for cell in cells):

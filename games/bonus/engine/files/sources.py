@@ -7,8 +7,7 @@ from games.bonus.engine import limits
 from games.bonus.engine.files.headings import Role
 from games.bonus.engine.files.tables import Row, Table
 from games.bonus.engine.limits import invalid
-from games.bonus.engine.parsing import KINDS, parse_bonus
-from games.bonus.engine.pricing import Source
+from games.bonus.engine.parsing import KINDS, Source, parse_bonus
 
 _SHARED_FIELDS = {Role.LABEL, Role.CHANCE, Role.WEIGHT, Role.SEEN, Role.PAYS}
 _OWN_FIELDS = {

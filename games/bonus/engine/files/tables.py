@@ -41,7 +41,6 @@ class MixedVersions(Refusal):
             else "The file mixes game versions, which must not be pooled"
         )
         super().__init__(Code.INVALID_BONUS, f"{problem}. Choose a version: {listed}.")
-        self.sizes = sizes
 
 
 @dataclass
@@ -67,10 +66,13 @@ class Table:
             return next(iter(self.versions.values()))
         if version and version.strip() in self.versions:
             return self.versions[version.strip()]
-        sizes = {
+        raise MixedVersions(self.sizes(), version)
+
+    def sizes(self) -> dict[str, int]:
+        """How many rows the file had of each version."""
+        return {
             name: sum(row.get(Role.SEEN, 1) for row in rows) for name, rows in self.versions.items()
         }
-        raise MixedVersions(sizes, version)
 
     def as_text(self) -> str:
         """The same table as plain CSV, which `read_table` reads back unchanged."""
@@ -107,7 +109,7 @@ def read_table(data: bytes | str, sheet_name: str | None = None) -> Table:
 
 def _wins(cells: Cells) -> list[Fraction]:
     """Each row's win as a multiple of the stake. Where two columns could say it, both must."""
-    stakes = cells.header.all(Role.STAKE) or [None]
+    stakes: list[Column | None] = [*cells.header.all(Role.STAKE)] or [None]
     readings = [
         (column, stake, _multiples(cells, column, stake))
         for column in cells.header.all(Role.PAYS)
@@ -210,10 +212,10 @@ def _tally(cells: Cells, wins: list[Fraction], versions: list[str]) -> dict[str,
     counts = [1] * len(wins)
     for column in cells.header.all(Role.SEEN)[:1]:
         seen = cells.numbers(column)
-        for line, count in zip(cells.lines, seen, strict=True):
-            if count.denominator != 1 or count > 10**12:
+        for line, times in zip(cells.lines, seen, strict=True):
+            if times.denominator != 1 or times > 10**12:
                 raise cells.problem(line, column, "it must be a whole number up to 1e12")
-        counts = [int(count) for count in seen]
+        counts = [int(times) for times in seen]
     tally: Counter[tuple[str, int, int]] = Counter()
     for version, win, count in zip(versions, wins, counts, strict=True):
         if count:
