@@ -6,11 +6,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from games.bonus import jobs, library, results
+from games.bonus.base_forms import JsonForm
 from games.bonus.engine import limits
 from games.bonus.engine.numbers import number_text
 from games.bonus.engine.parsing import Source, bonus_document, parse_bonus
 from games.bonus.engine.question import ask
-from games.bonus.forms import JsonForm
 from games.bonus.models import PENDING, Pricing, Status
 from games.bonus.schema import (
     BonusSerializer,

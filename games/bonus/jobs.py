@@ -8,6 +8,7 @@ import json
 import logging
 import time
 from datetime import timedelta
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -16,9 +17,9 @@ from django.db import IntegrityError, transaction
 from django.db.models import F, QuerySet
 
 from games.bonus import results
-from games.bonus.engine.files.sheets import is_long_to_read
+from games.bonus.base_forms import LabForm
 from games.bonus.engine.limits import TooMuchWork
-from games.bonus.forms import FORMS, LabForm, TableForm
+from games.bonus.forms import FORMS
 from games.bonus.models import PENDING, Pricing, Status
 from games.core.refusals import Code, Refusal
 from games.storage import clock
@@ -43,13 +44,13 @@ class _Superseded(Exception):
 
 def submit(*, form: LabForm, owner_id: int | None) -> Pricing | None:
     """The finished or queued pricing; None if the form has errors to show."""
-    entries, upload = dict(form.entries), form.upload
+    # The worker starts from what was sent, so that its passport has the same notes on the file.
+    queue = partial(
+        enqueue, form=form.slug, entries=dict(form.entries), upload=form.upload, owner_id=owner_id
+    )
     try:
-        data = entries["text"].encode(errors="replace") if upload is None else upload
-        if isinstance(form, TableForm) and is_long_to_read(data):
-            return enqueue(
-                form=form.slug, entries=entries | {"text": ""}, upload=data, owner_id=owner_id
-            )
+        if form.is_long_to_read():
+            return queue()
         if not form.is_valid():
             return None
         try:
@@ -57,7 +58,7 @@ def submit(*, form: LabForm, owner_id: int | None) -> Pricing | None:
             if len(priced.distribution.wins) > _MOST_WINS_STORED_AT_ONCE:
                 raise TooMuchWork
         except TooMuchWork:
-            return enqueue(form=form.slug, entries=entries, upload=upload, owner_id=owner_id)
+            return queue()
     except Refusal as refusal:
         form.refuse(refusal.detail)
         return None

@@ -5,7 +5,8 @@ from functools import cache
 from importlib import resources
 from typing import NamedTuple
 
-from games.bonus.forms import FORMS, JsonForm
+from games.bonus.base_forms import JsonForm
+from games.bonus.forms import FORMS
 
 _ABOUT = {
     "ten-free-spins": "The textbook case: ten spins at ×2.",

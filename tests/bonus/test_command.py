@@ -60,7 +60,7 @@ def test_the_whole_distribution_is_written_as_csv(odds, tmp_path):
     odds(TEN.read_text(), "--csv", tmp_path / "wins.csv")
     rows = list(csv.DictReader((tmp_path / "wins.csv").read_text().splitlines()))
     assert sum(float(row["win"]) * float(row["chance"]) for row in rows) == pytest.approx(24.5)
-    assert (rows[0]["at_least"], rows[-1]["win"]) == ("1", "1000")
+    assert (rows[0]["at_least"], rows[-1]["win"]) == ("1.0", "1000.0")
 
 
 def test_the_distribution_never_overwrites_the_table(odds, tmp_path):

@@ -5,12 +5,14 @@ from collections.abc import Iterable, Iterator
 
 from games.bonus.engine.passport import Passport
 
+DISTRIBUTION_HEADINGS = ("win", "chance", "at_least")
+
 
 def passport_json(passport: Passport) -> str:
     return json.dumps(passport, indent=2, allow_nan=False) + "\n"
 
 
 def distribution_csv(rows: Iterable[tuple[float, float, float]]) -> Iterator[str]:
-    yield "win,chance,at_least\r\n"
+    yield ",".join(DISTRIBUTION_HEADINGS) + "\r\n"
     for win, chance, at_least in rows:
-        yield f"{win:.15g},{chance:.15g},{at_least:.15g}\r\n"
+        yield f"{win},{chance},{at_least}\r\n"

@@ -30,6 +30,7 @@ _ERRORS_SHOWN, _ERRORS_KEPT = 3, 10
 _FIELDS = sorted(
     {name for model in vars(bonus_format).values() for name in getattr(model, "model_fields", ())}
 )
+_MISSING = "it is missing"
 _KIND_NEEDED = f"kind must be one of {', '.join(KINDS)}"
 _SENTENCES = {
     "union_tag_invalid": _KIND_NEEDED,
@@ -57,7 +58,7 @@ class Mistakes(Refusal):
     """Keeps each mistake with its path, so that a form can show it beside the field."""
 
     def __init__(self, mistakes: list[tuple[Path, str]]) -> None:
-        sentences = (f"In {_place(path)}: {said}." for path, said in mistakes[:_ERRORS_SHOWN])
+        sentences = (_sentence(path, said) for path, said in mistakes[:_ERRORS_SHOWN])
         super().__init__(Code.INVALID_BONUS, " ".join(sentences))
         self.mistakes = mistakes
 
@@ -125,7 +126,7 @@ def _check_size(document: object, seen: Counter[str], depth: int) -> None:
 def _explain(problem: ErrorDetails) -> tuple[Path, str]:
     path = list(problem["loc"])
     if problem["type"] == "missing":
-        said = f"{path.pop()} is missing"
+        said = _MISSING
     elif problem["type"] == "extra_forbidden":
         field = str(path.pop())
         said = f"the field {quoted(field)} is unknown here"
@@ -136,6 +137,12 @@ def _explain(problem: ErrorDetails) -> tuple[Path, str]:
         message = problem["msg"].removeprefix("Value error, ").replace("Input should", "it must")
         said = _SENTENCES.get(problem["type"], message)
     return path, said
+
+
+def _sentence(path: Path, said: str) -> str:
+    if said == _MISSING:
+        return f"In {_place(path[:-1])}: {path[-1]} is missing."
+    return f"In {_place(path)}: {said}."
 
 
 def _place(path: Path) -> str:

@@ -37,6 +37,18 @@ def method_name(passport: Passport) -> str:
     return method
 
 
+def headlines(passport: Passport) -> list[tuple[str, str]]:
+    buy, target = passport.get("buy"), passport["target"]
+    return [
+        ("Expected win", times(passport["ev"])),
+        ("Typical win", times(passport["quantiles"]["50"])),
+        ("Variance", passport["variance_class"].capitalize()),
+        ("RTP of the buy", percent(buy["rtp"]))
+        if buy
+        else (f"Price for {percent(target['rtp'])} RTP", times(target["price"])),
+    ]
+
+
 def sections(passport: Passport) -> Iterator[Section]:
     spread: Intervals | None = passport.get("observed")
     if not spread and passport["method"] == "monte_carlo":
