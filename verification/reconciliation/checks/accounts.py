@@ -1,0 +1,128 @@
+"""The checks on a range of players: their ledgers, their stakes in play and their nonces."""
+
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import Any, NamedTuple
+
+from games.core.cents import display_cents
+from games.core.seeds import MAX_NONCE
+from games.storage.statements import fetch
+from verification.reconciliation import sql
+from verification.reconciliation.checks.explanations import about_round
+from verification.reconciliation.checks.findings import (
+    MOST_NAMED,
+    Check,
+    Finding,
+    about_player,
+    more,
+    stored_amount,
+    stored_value,
+)
+from verification.reconciliation.checks.result import Result
+
+Params = Mapping[str, Any]
+
+
+class Sums(NamedTuple):
+    """One player's transfers, in the order of `sql.LEDGER`."""
+
+    ever: int
+    opening: int
+    closing: int
+    grants: int
+    adjustments: int
+    stakes: int
+    payouts: int
+    in_play: int
+    game_transfers: int
+
+
+def check_ledgers(params: Params) -> Result:
+    result = Result()
+    faults: dict[Check, list[tuple[int, str]]] = {
+        check: [] for check in (Check.BALANCE, Check.ROLL_FORWARD, Check.IN_PLAY)
+    }
+    open_stakes = {player: int(cents) for player, cents in fetch(sql.OPEN_STAKES, params)}
+    for player, _, *values, balance, balance_after in fetch(sql.LEDGER, params):
+        sums = Sums(*(int(value or 0) for value in values))
+        result.totals.update(sums._asdict())
+        for check, detail in _faults(sums, balance, balance_after, open_stakes.pop(player, 0)):
+            faults[check].append((player, detail))
+    for player, balance in fetch(sql.WALLETS_WITHOUT_LEDGER, params):
+        faults[Check.BALANCE].append((player, _unbalanced(balance, 0)))
+    faults[Check.IN_PLAY] += [(player, _unheld(0, cents)) for player, cents in open_stakes.items()]
+    for check, found in faults.items():
+        result.findings += [about_player(check, *fault) for fault in found[:MOST_NAMED]]
+        result.findings += more(check, len(found))
+    return result
+
+
+def check_nonces(params: Params) -> Result:
+    faults = (
+        finding
+        for pair in fetch(sql.PAIRS_WITH_WRONG_NONCES, params)
+        for finding in _nonce_faults(params, *pair)
+    )
+    findings = list(islice(faults, MOST_NAMED))
+    return Result(findings=findings + more(Check.NONCES, len(findings) + sum(1 for _ in faults)))
+
+
+def orphan_transfers(bounds: Params) -> list[Finding]:
+    findings = []
+    for pk, player, kind, cents, claimed in fetch(
+        sql.ORPHAN_TRANSFERS, {**bounds, "most": MOST_NAMED}
+    ):
+        names = "no round" if claimed is None else f"round number {stored_value(claimed)}"
+        detail = (
+            f"Transfer {pk} ({stored_value(kind)} of {stored_amount(cents)}) belongs to no round "
+            f"of this day; it names {names}."
+        )
+        findings.append(about_player(Check.TRANSFERS, player, detail))
+    return findings
+
+
+def _faults(
+    sums: Sums, balance: object, balance_after: object, open_stakes: int
+) -> Iterator[tuple[Check, str]]:
+    if balance != sums.ever:
+        yield Check.BALANCE, _unbalanced(balance, sums.ever)
+    elif balance_after != sums.ever:
+        said, total = stored_amount(balance_after), display_cents(sums.ever)
+        yield Check.BALANCE, f"Its last transfer leaves {said}, but its ledger adds up to {total}."
+    rolled = sums.opening + sums.grants + sums.adjustments - sums.stakes + sums.payouts
+    if rolled != sums.closing:
+        detail = (
+            f"Opening + grants + adjustments − stakes + payouts is {display_cents(rolled)}, but "
+            f"the closing balance is {display_cents(sums.closing)}."
+        )
+        yield Check.ROLL_FORWARD, detail
+    if sums.in_play != open_stakes:
+        yield Check.IN_PLAY, _unheld(sums.in_play, open_stakes)
+
+
+def _unbalanced(balance: object, ledger_cents: int) -> str:
+    total = display_cents(ledger_cents)
+    return f"The balance is {stored_amount(balance)}, but its ledger adds up to {total}."
+
+
+def _unheld(held_cents: int, open_cents: int) -> str:
+    held, staked = display_cents(held_cents), display_cents(open_cents)
+    return f"The ledger holds {held} in play, but the stakes of its open rounds are {staked}."
+
+
+def _nonce_faults(
+    params: Params, pair_id: int, player_id: int, commitment: str, counter: object
+) -> Iterator[Finding]:
+    def about_pair(detail: str) -> Finding:
+        pair = str(commitment) if str(commitment).isalnum() else stored_value(commitment)
+        return {**about_player(Check.NONCES, player_id, f"Pair {pair} {detail}"), "pair": pair}
+
+    if type(counter) is not int or not 0 <= counter <= MAX_NONCE:
+        yield about_pair(f"has counted {stored_value(counter)} rounds, which is impossible.")
+        return
+    of_pair = {**params, "pair": pair_id, "most": MOST_NAMED}
+    for first, last in fetch(sql.NONCE_GAPS, of_pair):
+        which = f"nonce {first}" if first == last else f"nonces {first} to {last}"
+        yield about_pair(f"has no round with {which}.")
+    for (pk,) in fetch(sql.ROUNDS_BEYOND_THE_COUNTER, of_pair):
+        yield about_round(Check.NONCES, pk, f"Its pair has counted only {counter} rounds.")

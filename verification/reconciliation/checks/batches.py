@@ -1,0 +1,143 @@
+"""Rounds and their seed pairs, read as columns."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from games.core.stream import HashStream
+from games.rounds import columns
+from games.rounds.audits import Audit, Batch, audits, is_amount
+from games.rounds.columns import AFTER, BEFORE, DURING, UNREADABLE, Scope, integer, period
+from games.rounds.models import Round
+from games.rules.wagers import Ints, Mask
+from games.seeds import vault
+from games.seeds.models import SeedPair
+
+_PAIRS_AT_ONCE = 5000
+_SEED_FIELDS = ("server_seed_hash", "sealed_seed", "server_seed", "client_seed")
+# Stands in for a seed that cannot be had, so that its rounds still count in the figures.
+_NO_STREAM = HashStream("", "")
+
+
+@dataclass(frozen=True, slots=True)
+class Rounds:
+    """The rounds of a scope that were open at some moment of its period, in order of id."""
+
+    ids: Ints
+    players: Ints
+    pairs: Ints
+    nonces: Ints
+    # A place in `audits()`.
+    rules: Ints
+    stakes: Ints
+    payouts: Ints
+    balances_after: Ints
+    created: Ints
+    settled: Mask
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __getitem__(self, chosen: Mask | Ints) -> "Rounds":
+        return Rounds(*(getattr(self, column.name)[chosen] for column in fields(self)))
+
+    @property
+    def readable(self) -> Mask:
+        amounts = is_amount(self.stakes, least=1) & is_amount(self.payouts, least=0)
+        return amounts & (self.rules != UNREADABLE) & (self.nonces > 0)
+
+
+@dataclass(frozen=True, slots=True)
+class Seeds:
+    """For each round: its pair's stream and player, and whether the seed is the committed one."""
+
+    streams: NDArray[np.object_]
+    players: Ints
+    committed: Mask
+
+
+def read_rounds(scope: Scope) -> Rounds:
+    ids, players, pairs, nonces, rules, stakes, payouts, balances, created, settled = columns.read(
+        scope,
+        Round._meta.db_table,
+        "id",
+        player=integer("player_id"),
+        pair=integer("pair_id"),
+        nonce=integer("nonce"),
+        rules=columns.first_true(
+            f"game = '{audit.game}' AND rules_version = {audit.rules_version}" for audit in audits()
+        ),
+        stake=integer("stake_cents"),
+        payout=integer("payout_cents"),
+        balance_after=integer("balance_after_cents"),
+        created=period("created_at"),
+        settled=period("settled_at"),
+    )
+    ended = settled == DURING
+    rounds = Rounds(
+        ids, players, pairs, nonces, rules, stakes, payouts * ended, balances, created, ended
+    )
+    alive = np.flatnonzero((created != AFTER) & (settled != BEFORE))
+    return rounds[alive[np.argsort(ids[alive])]]
+
+
+def read_seeds(rounds: Rounds) -> Seeds:
+    ids, pair_of = np.unique(rounds.pairs, return_inverse=True)
+    found: dict[int, tuple[HashStream | None, int]] = {}
+    for start in range(0, len(ids), _PAIRS_AT_ONCE):
+        pairs = SeedPair.objects.filter(pk__in=ids[start : start + _PAIRS_AT_ONCE].tolist())
+        for pk, player, *seeds in pairs.values_list("pk", "player_id", *_SEED_FIELDS):
+            found[pk] = _committed_stream(*seeds), player if type(player) is int else UNREADABLE
+    known = [found.get(pk, (None, UNREADABLE)) for pk in ids.tolist()]
+    return Seeds(
+        streams=np.array([stream or _NO_STREAM for stream, _ in known], dtype=object)[pair_of],
+        players=np.array([player for _, player in known], dtype=np.int64)[pair_of],
+        committed=np.array([stream is not None for stream, _ in known], dtype=bool)[pair_of],
+    )
+
+
+def batches(scope: Scope, rounds: Rounds, seeds: Seeds) -> Iterator[tuple[Audit, Ints, Batch]]:
+    """The readable rounds of each game and version, and their places among `rounds`."""
+    readable = rounds.readable
+    for number, audit in enumerate(audits()):
+        places = np.flatnonzero(readable & (rounds.rules == number))
+        if len(places):
+            own = rounds[places]
+            yield (
+                audit,
+                places,
+                Batch(
+                    scope=scope,
+                    ids=own.ids,
+                    streams=seeds.streams[places],
+                    nonces=own.nonces,
+                    stakes=own.stakes,
+                    payouts=own.payouts,
+                    created=own.created,
+                    settled=own.settled,
+                ),
+            )
+
+
+def _committed_stream(*stored: object) -> HashStream | None:
+    try:
+        return _opened(*stored)
+    except _NotCommitted:
+        return None
+
+
+class _NotCommitted(Exception):
+    """Raised, not returned, so that it is not cached: the right key may yet be put back."""
+
+
+# Decrypting costs as much as thirty rounds, and every part meets the same pairs. The key is the
+# stored values themselves, so an edited row is opened afresh.
+@lru_cache(maxsize=20_000)
+def _opened(*stored: object) -> HashStream:
+    pair = SeedPair(**dict(zip(_SEED_FIELDS, stored, strict=True)))
+    if not all(isinstance(value, str) for value in stored) or not vault.matches_commitment(pair):
+        raise _NotCommitted
+    return vault.stream_of(pair)

@@ -1,0 +1,78 @@
+"""Puts into words what is wrong with a round that the checks over columns have flagged."""
+
+from games.rounds.models import Round
+from games.rounds.records import round_records
+from games.rules.versions import replay_round
+from games.seeds import vault
+from games.seeds.models import SeedPair, State
+from games.storage.statements import fetch
+from verification.reconciliation import sql
+from verification.reconciliation.checks.findings import (
+    Check,
+    Finding,
+    player_name,
+    round_id,
+    stored_amount,
+    stored_value,
+)
+
+_MISMATCH = "Mismatch: its record is not what its seeds and the rules give."
+
+
+def about_round(check: Check, pk: int, detail: str) -> Finding:
+    ((public_id, player_id, game, nonce, *_),) = fetch(sql.ROUND_NAME, {"round": pk})
+    name, player = round_id(public_id), player_name(player_id)
+    which = f"{stored_value(game)}, nonce {stored_value(nonce)}, account {player}"
+    detail = f"Round {name} ({which}): {detail}"
+    return {"check": check, "detail": detail, "player": player, "round": name}
+
+
+def unreadable_round(pk: int) -> Finding:
+    detail = f"Its game, rules version, nonce or an amount is corrupt; {_amounts(pk)}."
+    return about_round(Check.REPLAY, pk, detail)
+
+
+def foreign_pair(pk: int) -> Finding:
+    return about_round(Check.REPLAY, pk, "Its seed pair is not one of this player's.")
+
+
+def wrong_replay(pk: int) -> Finding:
+    try:
+        played = Round.objects.select_related("pair").get(pk=pk)
+        # The replay's own words give pockets and faces, which only a reveal makes public.
+        revealed = played.pair.state == State.REVEALED and not played.is_open
+        problems = (
+            replay_round(vault.stream_of(played.pair), *round_records([played])) if revealed else []
+        )
+    except (ValueError, TypeError, AttributeError, OverflowError):
+        problems = ["Its record is corrupt."]
+    return about_round(Check.REPLAY, pk, " ".join(problems[:5]) or _MISMATCH)
+
+
+def wrong_transfers(pk: int) -> Finding:
+    listed = "; ".join(
+        f"{stored_value(kind)} {stored_amount(cents)} from {stored_value(source)} "
+        f"to {stored_value(target)}"
+        for kind, cents, source, target in fetch(sql.ROUND_TRANSFERS, {"round": pk})
+    )
+    detail = (
+        "Its transfers do not match it in amount, account, day or balance after: "
+        f"{_amounts(pk)}, and the ledger has {listed or 'nothing'}."
+    )
+    return about_round(Check.TRANSFERS, pk, detail)
+
+
+def broken_commitment(pk: int, pair_id: int) -> Finding:
+    stored = SeedPair.objects.filter(pk=pair_id).values_list("server_seed_hash", flat=True).first()
+    pair = str(stored) if str(stored).isalnum() else stored_value(stored)
+    detail = (
+        f"The server seed of its pair {pair} does not match that commitment, or cannot be "
+        "decrypted. No round on the pair can be replayed."
+    )
+    return {**about_round(Check.COMMITMENT, pk, detail), "pair": pair}
+
+
+def _amounts(pk: int) -> str:
+    ((*_, stake, payout),) = fetch(sql.ROUND_NAME, {"round": pk})
+    ending = "it is open" if payout is None else f"the payout {stored_amount(payout)}"
+    return f"the stake is {stored_amount(stake)} and {ending}"

@@ -1,0 +1,75 @@
+"""How a finding names its round or account, even when their rows are corrupt."""
+
+from contextlib import suppress
+from enum import StrEnum
+from typing import NotRequired, TypedDict
+from uuid import UUID
+
+from games.core.cents import display_cents
+from games.core.refusals import quoted
+from games.players.models import Player
+
+# For each check in each part. Beyond it, faults are counted and not described.
+MOST_NAMED = 100
+
+
+class Check(StrEnum):
+    COMMITMENT = "commitment"
+    REPLAY = "replay"
+    NONCES = "nonces"
+    TRANSFERS = "transfers"
+    BALANCE = "balance"
+    ROLL_FORWARD = "roll_forward"
+    OPENING = "opening"
+    IN_PLAY = "in_play"
+    RTP = "rtp"
+    PLAYER_LUCK = "player_luck"
+
+
+# These call for an investigation. Every other check is exact, and fails the day.
+STATISTICAL = (Check.RTP, Check.PLAYER_LUCK)
+
+
+class Finding(TypedDict):
+    check: str
+    detail: str
+    player: NotRequired[str]
+    round: NotRequired[str]
+    pair: NotRequired[str]
+
+
+def about_player(check: Check, player_id: object, detail: str) -> Finding:
+    name = player_name(player_id)
+    return {"check": check, "detail": f"Account {name}: {detail}", "player": name}
+
+
+def more(check: Check, count: int) -> list[Finding]:
+    """Says so, if there were more than could be named."""
+    if count <= MOST_NAMED:
+        return []
+    return [{"check": check, "detail": f"{count - MOST_NAMED:,} more of this kind are not listed."}]
+
+
+def player_name(player_id: object) -> str:
+    if isinstance(player_id, int):
+        names = Player.objects.filter(pk=player_id).values_list("username", flat=True)
+        if name := names.first():
+            return str(name)
+    return f"number {stored_value(player_id)}"
+
+
+def round_id(stored: object) -> str:
+    with suppress(ValueError):
+        return str(UUID(str(stored)))
+    return quoted(stored)
+
+
+def stored_amount(cents: object) -> str:
+    return display_cents(cents) if isinstance(cents, int) else stored_value(cents)
+
+
+def stored_value(value: object) -> str:
+    if value is None:
+        return "missing"
+    plain = isinstance(value, int) or (isinstance(value, str) and value.isidentifier())
+    return str(value) if plain else quoted(value, 64)

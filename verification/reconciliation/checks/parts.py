@@ -1,0 +1,64 @@
+"""Splits a period's checks into parts that any process can do, in any order."""
+
+from datetime import datetime
+from typing import Any
+
+from games.players.models import Player
+from games.rounds.columns import Scope
+from games.storage.statements import fetch
+from verification.reconciliation import sql
+from verification.reconciliation.checks.accounts import check_ledgers, check_nonces
+from verification.reconciliation.checks.result import Result
+from verification.reconciliation.checks.rounds import check_rounds
+
+# These bound a part's memory, and how long it can keep a worker from a reveal.
+ROUNDS_PER_PART = 50_000
+CARRIED_ROUNDS_PER_PART = 5_000
+PLAYERS_PER_PART = 20_000
+
+_LARGEST_ID = 2**63 - 1
+
+# JSON, since a run keeps it in the database.
+Work = dict[str, Any]
+
+
+def plan(starts_at: datetime, ends_at: datetime) -> list[Work]:
+    # The ledgers come first because they take longest, and the last part sets the finish.
+    accounts = [
+        {"check": check, "first": first, "last": last}
+        for first, last in _player_ranges()
+        for check in ("ledgers", "nonces")
+    ]
+    spans = fetch(sql.ROUND_SPANS, {"start": starts_at, "end": ends_at, "span": ROUNDS_PER_PART})
+    ranges = {span: (first, last) for span, first, last in spans if span >= 0}
+    carried = []
+    for pk in (first for span, first, _ in spans if span < 0):
+        first, last = ranges.get(pk // ROUNDS_PER_PART, (0, -1))
+        if not first <= pk <= last:
+            carried.append(pk)
+    return [
+        *accounts,
+        *({"check": "rounds", "first": first, "last": last} for first, last in ranges.values()),
+        *(
+            {"check": "rounds", "ids": carried[start : start + CARRIED_ROUNDS_PER_PART]}
+            for start in range(0, len(carried), CARRIED_ROUNDS_PER_PART)
+        ),
+    ]
+
+
+def do(work: Work, starts_at: datetime, ends_at: datetime) -> Result:
+    if work["check"] == "rounds":
+        ids = work.get("ids") or range(work["first"], work["last"] + 1)
+        return check_rounds(Scope(starts_at, ends_at, ids))
+    check = {"ledgers": check_ledgers, "nonces": check_nonces}[work["check"]]
+    return check({"start": starts_at, "end": ends_at, "first": work["first"], "last": work["last"]})
+
+
+def _player_ranges() -> list[tuple[int, int]]:
+    """Together they cover every id, so that a transfer to nobody is in one too."""
+    ranges, first = [], -_LARGEST_ID
+    ids = Player.objects.order_by("pk").values_list("pk", flat=True)
+    while beyond := ids.filter(pk__gte=first)[PLAYERS_PER_PART : PLAYERS_PER_PART + 1]:
+        ranges.append((first, beyond[0] - 1))
+        first = beyond[0]
+    return [*ranges, (first, _LARGEST_ID)]

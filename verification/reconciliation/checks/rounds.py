@@ -1,0 +1,79 @@
+"""Every check on a batch of rounds, and their share of the day's figures."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from games.rounds.audits import Audit, Batch, Replayed
+from games.rounds.columns import Scope
+from games.rounds.registry import GAMES
+from games.rules.wagers import Ints
+from verification.reconciliation.checks import explanations
+from verification.reconciliation.checks.batches import batches, read_rounds, read_seeds
+from verification.reconciliation.checks.findings import MOST_NAMED, Check, Finding, more
+from verification.reconciliation.checks.result import Result
+from verification.reconciliation.checks.transfers import check_transfers
+from verification.replay.rtp import Line, measure, measure_by_player
+
+
+def check_rounds(scope: Scope) -> Result:
+    rounds = read_rounds(scope)
+    seeds = read_seeds(rounds)
+    result = Result()
+    mismatched = np.zeros(len(rounds), dtype=bool)
+    for audit, places, batch in batches(scope, rounds, seeds):
+        replayed = audit.replay(batch)
+        mismatched[places] = replayed.wrong
+        players = rounds.players[places][replayed.places]
+        line, luck = measure_by_player(game_line(audit, batch), replayed.wagers, players)
+        result.lines += [line, *_kind_lines(audit, replayed)]
+        result.luck[audit.game, audit.rules_version] = luck
+        result.totals["open_pots"] += replayed.open_pots_cents
+    unbalanced, result.totals["transfers_of_rounds"] = check_transfers(scope, rounds)
+    result.totals["rounds_replayed"] = int(rounds.settled.sum())
+
+    def name(check: Check, ids: Ints, explain: Callable[[int], Finding]) -> None:
+        result.findings += [*map(explain, ids[:MOST_NAMED].tolist()), *more(check, len(ids))]
+
+    broken = rounds[~seeds.committed]
+    pair_ids, firsts = np.unique(broken.pairs, return_index=True)
+    pair_of = dict(zip(broken.ids[firsts].tolist(), pair_ids.tolist(), strict=True))
+    name(
+        Check.COMMITMENT,
+        broken.ids[firsts],
+        lambda pk: explanations.broken_commitment(pk, pair_of[pk]),
+    )
+    foreign = seeds.committed & (seeds.players != rounds.players)
+    name(Check.REPLAY, rounds.ids[~rounds.readable], explanations.unreadable_round)
+    name(Check.REPLAY, rounds.ids[foreign], explanations.foreign_pair)
+    name(Check.REPLAY, rounds.ids[mismatched & seeds.committed], explanations.wrong_replay)
+    name(Check.TRANSFERS, rounds.ids[unbalanced], explanations.wrong_transfers)
+    return result
+
+
+def game_line(audit: Audit, batch: Batch) -> Line:
+    """With the figures of the rounds that settled, and no bets measured yet."""
+    return Line(
+        game=audit.game,
+        rules_version=audit.rules_version,
+        title=GAMES[audit.game].title,
+        rounds=int(batch.settled.sum()),
+        stakes_cents=int(batch.stakes[batch.settled].sum()),
+        payouts_cents=int(batch.payouts.sum()),
+    )
+
+
+def _kind_lines(audit: Audit, replayed: Replayed) -> list[Line]:
+    lines = []
+    for kind, wagers in replayed.by_kind.items():
+        line = Line(
+            game=audit.game,
+            rules_version=audit.rules_version,
+            kind=kind,
+            title=audit.kinds[kind],
+            rounds=len(wagers),
+            stakes_cents=int(wagers.turnover.sum()),
+            payouts_cents=int(wagers.wins.sum()),
+        )
+        lines.append(measure(line, wagers))
+    return lines

@@ -1,0 +1,166 @@
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+
+from games.storage import clock
+
+MAX_NOTE_LENGTH = 2000
+
+
+class Status(models.TextChoices):
+    OK = "ok", "ok"
+    WATCH = "watch", "watch"
+    INVESTIGATE = "investigate", "investigate"
+    FAILED = "failed", "failed"
+
+
+ALARMING = (Status.INVESTIGATE, Status.FAILED)
+
+
+class Request(models.Model):
+    """Which version of which day, between which moments, and who asked for it."""
+
+    date = models.DateField()
+    version = models.PositiveIntegerField()
+    time_zone = models.CharField(max_length=64)
+    starts_at = models.DateTimeField()
+    ends_at = models.DateTimeField()
+    requested_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+"
+    )
+    reason = models.TextField(blank=True)
+
+    class Meta:
+        abstract = True
+
+
+class ReportQuerySet(models.QuerySet["Report"]):
+    def latest_versions(self) -> "ReportQuerySet":
+        later = Report.objects.filter(
+            date=models.OuterRef("date"), version__gt=models.OuterRef("version")
+        )
+        return self.filter(~models.Exists(later))
+
+
+class Report(Request):
+    """One version of a day's report. Append-only; a provisional one is version 0 and unsaved."""
+
+    currency = models.TextField()
+    status = models.CharField(max_length=11, choices=Status)
+    rounds_replayed = models.PositiveBigIntegerField()
+    # What `figures.Figures` holds: cents and sums, from which any range can be added up.
+    figures = models.JSONField()
+    findings = models.JSONField()
+    created_at = models.DateTimeField("generated at", default=clock.now)
+
+    objects = ReportQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = "daily report"
+        default_permissions = ("view",)
+        permissions = [
+            ("download_report", "Can download reports"),
+            ("sign_off_report", "Can sign a day off"),
+            ("rerun_report", "Can rerun a day"),
+            ("resolve_report", "Can record what was found"),
+        ]
+        constraints = [
+            models.UniqueConstraint(fields=["date", "version"], name="each_version_once"),
+            models.CheckConstraint(condition=models.Q(version__gt=0), name="never_provisional"),
+        ]
+
+    def __str__(self) -> str:
+        edition = "provisional" if self.provisional else f"version {self.version}"
+        return f"Report for {self.date}, {edition}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("admin:reconciliation_report_change", args=[self.pk])
+
+    @property
+    def provisional(self) -> bool:
+        return self.version == 0
+
+
+class Signature(models.Model):
+    """What a member of staff put their name to. Append-only."""
+
+    actor = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", verbose_name="by"
+    )
+    note = models.TextField(blank=True)
+    created_at = models.DateTimeField("when", default=clock.now)
+
+    class Meta:
+        abstract = True
+        default_permissions = ()
+
+
+class SignOff(Signature):
+    report = models.OneToOneField(Report, models.PROTECT, related_name="sign_off")
+
+    def __str__(self) -> str:
+        return f"sign-off of report {self.report_id}"
+
+
+class Resolution(Signature):
+    """What was found. It answers its own version of the day and every earlier one."""
+
+    report = models.ForeignKey(Report, models.PROTECT, related_name="resolutions")
+
+    def __str__(self) -> str:
+        return f"resolution of report {self.report_id}"
+
+
+class MonthClose(Signature):
+    month = models.DateField(unique=True, help_text="Its first day.")
+    reports = models.ManyToManyField(Report, related_name="month_closes")
+
+    class Meta:
+        verbose_name = "month"
+        default_permissions = ("view",)
+        permissions = [("close_month", "Can close a month")]
+
+    def __str__(self) -> str:
+        return f"{self.month:%B %Y}"
+
+
+class Alert(models.Model):
+    """An e-mail that is owed. The row goes once the mail server has taken it."""
+
+    report = models.OneToOneField(Report, models.PROTECT, primary_key=True)
+    not_before = models.DateTimeField(default=clock.now)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"alert about report {self.report_id}"
+
+
+class Run(Request):
+    """A report that workers are making. The row goes when the report is stored."""
+
+    class Meta:
+        default_permissions = ()
+        constraints = [models.UniqueConstraint(fields=["date"], name="one_run_per_day")]
+
+    def __str__(self) -> str:
+        return f"run for {self.date}"
+
+
+class Part(models.Model):
+    """One task's share of a run."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="parts", db_index=False)
+    number = models.PositiveIntegerField()
+    work = models.JSONField()
+    sent_until = models.DateTimeField(help_text="Until then, its message may still arrive.")
+    claimed_until = models.DateTimeField(help_text="Until then, a worker is busy with it.")
+    result = models.BinaryField(null=True)
+
+    class Meta:
+        default_permissions = ()
+        constraints = [models.UniqueConstraint(fields=["run", "number"], name="each_part_once")]
+
+    def __str__(self) -> str:
+        return f"part {self.number} of run {self.run_id}"

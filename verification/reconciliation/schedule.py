@@ -1,0 +1,78 @@
+"""Which days are closed, which lack a report, and between which moments each one runs."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta
+
+from django.db.models import Min
+from django.utils import timezone
+
+from games.core.refusals import Code, Refusal, quoted
+from games.players.models import Player
+from games.storage import clock
+from games.wallet.models import Transfer
+from verification.reconciliation.models import Report, Run
+
+# Long enough for every action that took its timestamp before midnight to have committed.
+GRACE = timedelta(minutes=5)
+# Keeps a corrupt timestamp, or a mistyped year, from calling for centuries of reports.
+EARLIEST_DAY = date(2020, 1, 1)
+ONE_DAY = timedelta(days=1)
+
+
+def parse_day(typed: str) -> date:
+    if re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", typed):
+        with suppress(ValueError):
+            return date.fromisoformat(typed)
+    raise Refusal(Code.INVALID_REQUEST, f"{quoted(typed)} is not a date in the form YYYY-MM-DD.")
+
+
+def today() -> date:
+    return clock.business_date(clock.now())
+
+
+def last_closed_day() -> date:
+    return clock.business_date(clock.now() - GRACE) - ONE_DAY
+
+
+def first_day() -> date | None:
+    """The day of the first transfer. Before it there is nothing to reconcile."""
+    earliest = datetime.combine(EARLIEST_DAY, datetime.min.time(), UTC) + ONE_DAY
+    first = Transfer.objects.filter(created_at__gte=earliest).aggregate(at=Min("created_at"))["at"]
+    return first and clock.business_date(first)
+
+
+def days_between(first: date, last: date) -> list[date]:
+    return [first + ONE_DAY * offset for offset in range((last - first).days + 1)]
+
+
+def days_without_report(*, until: date | None = None) -> list[date]:
+    first = first_day()
+    if first is None:
+        return []
+    reported = set(Report.objects.filter(version=1).values_list("date", flat=True))
+    last = min(until or date.max, last_closed_day())
+    return [day for day in days_between(first, last) if day not in reported]
+
+
+def next_run(day: date, *, actor: Player | None = None, reason: str = "") -> Run:
+    """An unsaved run for the day's next version.
+
+    It starts where the day before ended, so that changing the time zone loses no transfer and
+    counts none twice. A rerun keeps its bounds.
+    """
+    near = Report.objects.latest_versions().filter(date__range=(day - ONE_DAY, day + ONE_DAY))
+    reports = {report.date: report for report in near.defer("figures", "findings")}
+    run = Run(date=day, version=1, requested_by=actor, reason=reason)
+    if last := reports.get(day):
+        run.version, run.time_zone = last.version + 1, last.time_zone
+        run.starts_at, run.ends_at = last.starts_at, last.ends_at
+        return run
+    run.time_zone = timezone.get_default_timezone_name()
+    run.starts_at, run.ends_at = clock.day_bounds(day)
+    if before := reports.get(day - ONE_DAY):
+        run.starts_at = before.ends_at
+    if after := reports.get(day + ONE_DAY):
+        run.ends_at = after.starts_at
+    run.ends_at = max(run.starts_at, run.ends_at)
+    return run

@@ -1,0 +1,121 @@
+"""Reconciliation's hand-written statements. `%(start)s` and `%(end)s` bound the period.
+
+Whatever play can still change, a balance or a nonce counter, is compared with its rows in one
+statement. Everything else is read as it stood at the period's end.
+"""
+
+from games.core.cents import MAX_CENTS
+
+# Began before the period's end, and had not settled before its start.
+_ALIVE = "created_at < %(end)s AND (settled_at IS NULL OR settled_at >= %(start)s)"
+_IN_PERIOD = "created_at >= %(start)s AND created_at < %(end)s"
+_OF_A_GAME = "(round_id IS NOT NULL OR kind IN ('stake', 'release', 'payout'))"
+_OF_THE_PLAYERS = "player_id BETWEEN %(first)s AND %(last)s"
+_COUNTER = "(SELECT rounds_played FROM seeds_seedpair WHERE id = %(pair)s)"
+
+# The period's own rounds as ranges of ids, and a row apiece for the rides carried into it.
+ROUND_SPANS = f"""
+    SELECT CASE WHEN created_at < %(start)s THEN -id ELSE id / %(span)s END AS span,
+        MIN(id), MAX(id)
+    FROM rounds_round WHERE {_ALIVE} GROUP BY 1 ORDER BY 2
+"""
+
+# Left out of the sums, an impossible amount unbalances its account, and cannot overflow them.
+LEDGER = f"""
+    SELECT ledger.*,
+        (SELECT balance_cents FROM wallet_wallet WHERE player_id = ledger.player_id),
+        (SELECT balance_after_cents FROM wallet_transfer WHERE id = ledger.latest_id)
+    FROM (
+        SELECT player_id, MAX(id) AS latest_id,
+            SUM(change),
+            SUM(change) FILTER (WHERE created_at < %(start)s),
+            SUM(change) FILTER (WHERE created_at < %(end)s),
+            SUM(change) FILTER (WHERE round_id IS NULL AND kind IN ('grant', 'refill')
+                AND source = 'grants' AND {_IN_PERIOD}),
+            SUM(change) FILTER (WHERE round_id IS NULL AND kind = 'adjustment'
+                AND 'adjustments' IN (source, target) AND {_IN_PERIOD}),
+            SUM(amount_cents) FILTER (WHERE kind = 'stake' AND {_IN_PERIOD}),
+            SUM(amount_cents) FILTER (WHERE kind = 'payout' AND {_IN_PERIOD}),
+            SUM(CASE WHEN target = 'in_play' THEN amount_cents ELSE -amount_cents END)
+                FILTER (WHERE 'in_play' IN (source, target) AND created_at < %(end)s),
+            COUNT(*) FILTER (WHERE {_OF_A_GAME} AND {_IN_PERIOD})
+        FROM (
+            SELECT *, CASE WHEN source = 'wallet' THEN -amount_cents
+                WHEN target = 'wallet' THEN amount_cents ELSE 0 END AS change
+            FROM wallet_transfer
+            WHERE {_OF_THE_PLAYERS} AND amount_cents BETWEEN 1 AND {MAX_CENTS}
+        ) transfer
+        GROUP BY player_id
+    ) ledger
+    ORDER BY player_id
+"""
+
+WALLETS_WITHOUT_LEDGER = f"""
+    SELECT player_id, balance_cents FROM wallet_wallet wallet
+    WHERE {_OF_THE_PLAYERS} AND balance_cents <> 0
+        AND NOT EXISTS (SELECT 1 FROM wallet_transfer WHERE player_id = wallet.player_id)
+    ORDER BY player_id
+"""
+
+OPEN_STAKES = f"""
+    SELECT player_id, SUM(stake_cents) FROM rounds_round
+    WHERE created_at < %(end)s AND (settled_at IS NULL OR settled_at >= %(end)s)
+        AND {_OF_THE_PLAYERS} AND stake_cents BETWEEN 1 AND {MAX_CENTS}
+    GROUP BY player_id
+"""
+
+# Nonces are unique, so they have no gap if they run from 1 to their count.
+PAIRS_WITH_WRONG_NONCES = f"""
+    SELECT id, player_id, server_seed_hash, rounds_played FROM seeds_seedpair pair
+    WHERE {_OF_THE_PLAYERS} AND (retired_at IS NULL OR retired_at >= %(start)s) AND (
+        SELECT COUNT(*) <> pair.rounds_played
+            OR COUNT(*) > 0 AND (MIN(nonce) <> 1 OR MAX(nonce) <> COUNT(*))
+        FROM rounds_round WHERE pair_id = pair.id
+    )
+    ORDER BY id
+"""
+
+# Each run of missing nonces whose neighbours leave room for it in the period. The counter, plus
+# one, stands in for a round after the last.
+NONCE_GAPS = f"""
+    SELECT previous + 1, nonce - 1 FROM (
+        SELECT nonce, created_at,
+            LAG(nonce, 1, CAST(0 AS bigint)) OVER by_nonce AS previous,
+            LAG(created_at) OVER by_nonce AS previous_at
+        FROM (
+            SELECT nonce, created_at FROM rounds_round
+            WHERE pair_id = %(pair)s AND nonce BETWEEN 1 AND {_COUNTER}
+            UNION ALL
+            SELECT rounds_played + 1, NULL FROM seeds_seedpair WHERE id = %(pair)s
+        ) numbered
+        WINDOW by_nonce AS (ORDER BY nonce)
+    ) neighbours
+    WHERE nonce > previous + 1
+        AND COALESCE(previous_at, (SELECT created_at FROM seeds_seedpair WHERE id = %(pair)s))
+            < %(end)s
+        AND (created_at IS NULL OR created_at >= %(start)s)
+    ORDER BY nonce LIMIT %(most)s
+"""
+
+ROUNDS_BEYOND_THE_COUNTER = f"""
+    SELECT id FROM rounds_round
+    WHERE pair_id = %(pair)s AND {_ALIVE} AND nonce NOT BETWEEN 1 AND {_COUNTER}
+    ORDER BY id LIMIT %(most)s
+"""
+
+ORPHAN_TRANSFERS = f"""
+    SELECT id, player_id, kind, amount_cents, round_id FROM wallet_transfer transfer
+    WHERE {_OF_A_GAME} AND {_IN_PERIOD}
+        AND NOT EXISTS (SELECT 1 FROM rounds_round WHERE id = transfer.round_id AND {_ALIVE})
+    ORDER BY id LIMIT %(most)s
+"""
+
+# These name what the checks have flagged. The ORM would stop at a value that it cannot convert.
+ROUND_NAME = """
+    SELECT CAST(public_id AS text), player_id, game, nonce, stake_cents, payout_cents
+    FROM rounds_round WHERE id = %(round)s
+"""
+ROUND_TRANSFERS = """
+    SELECT kind, amount_cents, source, target FROM wallet_transfer
+    WHERE round_id = %(round)s ORDER BY id LIMIT 10
+"""

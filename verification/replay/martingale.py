@@ -1,0 +1,57 @@
+"""Evidence against honest play that holds at any volume, stake mix and stopping rule.
+
+For a fixed λ, exp(λ × (wins − expected) − Σ cost) starts at 1 and, under honest play, is not
+expected to grow, provided that each bet's cost is at least its centred log-MGF at λ. The same holds
+for the average over a grid, so by Ville's inequality it ever reaches 1/α with chance at most α.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+# Per cent, halving from bets of one cent to the largest that the limits allow. Stored reports hold
+# costs on this grid, and a grid chosen after the play would break the promise: never change it.
+LAMBDAS = 2.0 ** np.arange(2, -38, -1)
+
+FALSE_ALARMS_PER_DAY = 0.001
+# The rest goes to the players, who are many.
+HOUSE_SHARE = 0.3 * FALSE_ALARMS_PER_DAY
+
+# Σ 1/k up to ten million lines a day.
+_HARMONIC_SUM = 16.7
+# exp() is slow where it underflows, and raising its argument only raises a cost.
+_LEAST_EXPONENT = -50.0
+
+
+def bet_costs(reach: Floats, variance: Floats) -> Floats:
+    """A row for each bet that can pass its mean by at most `reach`, a column for each λ.
+
+    No such bet has a larger log-MGF than the one with just two results (Bennett's lemma). So this
+    is exact for a flip or a single key, and errs towards silence for a spin of several keys.
+    """
+    chance = (variance / (variance + reach**2))[:, None]
+    exponents = np.maximum(np.outer(reach + variance / reach, -LAMBDAS), _LEAST_EXPONENT)
+    return np.outer(reach, LAMBDAS) + np.log1p((1 - chance) * np.expm1(exponents))
+
+
+def log_evidence(surplus: Floats | float, costs: Floats) -> Floats:
+    """The log of the martingale, for each surplus in cents and its row of summed costs."""
+    exponents = np.multiply.outer(surplus, LAMBDAS) - costs
+    return np.logaddexp.reduce(exponents, axis=-1) - math.log(len(LAMBDAS))
+
+
+def house_threshold(lines: int) -> float:
+    """The log evidence that alarms one of a fixed number of lines, each judged both ways."""
+    return math.log(2 * lines / HOUSE_SHARE)
+
+
+def player_threshold(lines: int) -> float:
+    """The log evidence that alarms one of a day's player lines.
+
+    How many lines there are may depend on the results, so an equal split would not be safe. The
+    k-th to begin is due 1/k of the harmonic sum, and every line is held to the last one's share.
+    """
+    return math.log(max(lines, 1) * _HARMONIC_SUM / (FALSE_ALARMS_PER_DAY - HOUSE_SHARE))
