@@ -10,7 +10,6 @@ from games.bonus import fields
 from games.bonus.engine.files.sheets import file_text, is_long_to_read
 from games.bonus.engine.files.sources import bonus_table, table_source
 from games.bonus.engine.files.tables import MixedVersions, Table, read_table
-from games.bonus.engine.numbers import number_list
 from games.bonus.engine.parsing import Mistakes, Source, parse_bonus
 from games.bonus.engine.question import BadOption, Question, ask
 from games.core.refusals import Refusal
@@ -52,7 +51,7 @@ class LabForm(forms.Form):
             raise forms.ValidationError(self._refusal)
         options = {name: self.cleaned_data.get(name, "") for name in OPTIONS}
         try:
-            self.question = ask(at=number_list(options.pop("at")), **options)
+            self.question = ask(**options)
         except BadOption as bad:
             self.add_error(bad.name, _sentence(bad.said))
         try:
@@ -184,7 +183,7 @@ class TableForm(LabForm):
                 if name.startswith(_RETRIGGER):
                     settings.setdefault("retrigger", {})[name.removeprefix(_RETRIGGER)] = value
                 else:
-                    settings[name] = number_list(value) if name == "multiplier" else value
+                    settings[name] = value
         return settings
 
     def _version(self, table: Table) -> str | None:

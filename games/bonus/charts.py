@@ -9,9 +9,9 @@ import numpy as np
 from games.bonus.engine.distribution import Distribution
 from games.bonus.engine.wording import number, one_in, percent, times
 
-_MOST_BARS = 22
+_MOST_BARS = 30
 _CURVE_POINTS, _TABLE_POINTS = 300, 14
-_RAREST_SHOWN = 1e-12
+_RAREST_SHOWN = 1e-9
 
 
 def chart_data(wins: Distribution) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from games.bonus.engine.passport import Passport
 from games.bonus.engine.report import Section
 from games.bonus.engine.wording import times
 
-_COMPARED = ("figures", "buy", "quantiles", "thresholds", "game")
+_COMPARED = ("figures", "buy", "quantiles", "game")
 _MISSING = "–"
 
 
@@ -19,21 +19,20 @@ def side_by_side(passports: list[Passport], names: list[str]) -> Iterator[Sectio
             continue
         columns = [_values(sections[key]) if key in sections else {} for sections in each]
         labels = list(dict.fromkeys(label for column in columns for label in column))
-        if key == "thresholds":
-            labels.sort(key=_threshold_order(passports).__getitem__)
         rows = [[label, *(column.get(label, _MISSING) for column in columns)] for label in labels]
         first_heading = present[0].headings[0] if present[0].headings else "Figure"
-        title = "Big wins" if key == "thresholds" else present[0].title
-        yield Section(key, title, rows, [first_heading, *names])
+        yield Section(key, present[0].title, rows, [first_heading, *names])
+    yield _big_wins(passports, names)
 
 
 def _values(section: Section) -> dict[str, str]:
-    if section.key == "thresholds":
-        return {
-            row[0]: f"{row[1]} ({row[section.headings.index('How often')]})" for row in section.rows
-        }
     return {row[0]: row[1] for row in section.rows}
 
 
-def _threshold_order(passports: list[Passport]) -> dict[str, float]:
-    return {times(line["at"]): line["at"] for p in passports for line in p["thresholds"]}
+def _big_wins(passports: list[Passport], names: list[str]) -> Section:
+    columns = [{line["at"]: line["chance"] for line in p["thresholds"]} for p in passports]
+    rows = [
+        [times(at), *(report.chance_text(c[at]) if at in c else _MISSING for c in columns)]
+        for at in sorted({at for column in columns for at in column})
+    ]
+    return Section("thresholds", "Big wins", rows, ["At least", *names])

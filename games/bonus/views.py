@@ -106,7 +106,9 @@ def passport_file(request: HttpRequest, id: UUID) -> HttpResponseBase:
 @require_safe
 def distribution_file(request: HttpRequest, id: UUID) -> HttpResponseBase:
     pricing = _finished(request, id, "download")
-    rows: Iterable[Sequence[Cell]] = chain([DISTRIBUTION_HEADINGS], results.distribution_rows(pricing))
+    rows: Iterable[Sequence[Cell]] = chain(
+        [DISTRIBUTION_HEADINGS], results.distribution_rows(pricing)
+    )
     name = _file_name(pricing, "distribution.csv")
     return csv_download(name, rows, decimal_comma=request.GET.get("decimal") == "comma")
 

@@ -43,6 +43,7 @@ SAVED_WAYS = {
     + "".join(f"{n},{p},{win},{p * win}\n" for n, (p, win) in enumerate(CELLS)),
     "weights beside rounded chances": "weight,chance,win\n"
     + "".join(f"{round(p * 300)},{p + 0.001:.3f},{win}\n" for p, win in CELLS),
+    "a count of symbols": "count,p,win\n" + "".join(f"3,{p},{win}\n" for p, win in CELLS),
     "labelled totals": GERMAN + "Summe;100 %;62,5\r\nRTP;;1,225\r\n",
     "unlabelled total of chances": PAY_TABLE + "1,1.225\n",
     "unlabelled total of weights": WEIGHTS + "100,\n",
@@ -86,7 +87,9 @@ UNCLEAR = {
     "Row 8 starts a second table": f"{WEIGHTS}\n{WEIGHTS}",
     '"win" and "multiplier" could both be the win, and differ in row 2': "p,win,multiplier\n1,5,2",
     '"weight" and "chance" both give the chance': "weight,chance,pays\n1,0.9,0\n1,0.1,5\n",
-    '"count" numbers the rows': "count,win\n" + "".join(f"{n},1\n" for n in range(1, 99)),
+    '"count" could be a pay table': "count,win\n" + "".join(f"{n},{n}\n" for n in range(100)),
+    '"hits" could be a pay table': "hits,win\n" + "0,0\n3,5\n" * 50,
+    '"Bet per line" could be the stake': "Bet per line,win\n2,10\n",
     "holds amounts of money": "chance,Win (EUR)\n1,5\n",
     "No row of headings": "0.5,1\n0.5,2\n",
     "needs a column headed “chance”": "Häufigkeitsklasse,pays\n5,1\n6,2\n",
@@ -169,5 +172,5 @@ def test_damaged_files_are_read_or_refused_but_never_crash():
             )
         with contextlib.suppress(Refusal):
             outcomes.append(sum(chances_in(bytes(data)).values()))
-    assert 100 < len(outcomes) < 1400
+    assert 50 < len(outcomes) < 1400
     assert set(outcomes) == {1}

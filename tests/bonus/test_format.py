@@ -1,12 +1,19 @@
+import contextlib
+import copy
 import json
+import random
 from fractions import Fraction
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from games.bonus.charts import chart_data
+from games.bonus.engine import report
+from games.bonus.engine.limits import TooMuchWork
 from games.bonus.engine.numbers import cell_text, exact_number, number_list, read_number
 from games.bonus.engine.parsing import parse_bonus
+from games.bonus.engine.pricing import price
 from games.bonus.engine.question import ask
 from games.core.refusals import Code, Refusal
 from tests.bonus.samples import PASSPORTS, VECTORS, coin_flips, vector, wheel
@@ -62,7 +69,9 @@ def test_a_written_number_reads_back_the_same(number):
 @pytest.mark.parametrize(
     ("text", "items"),
     [
-        ("1,5", ["1,5"]),
+        ("0,5", ["0,5"]),
+        ("10,000", ["10,000"]),
+        ("1x,2x", ["1x", "2x"]),
         ("1,2,3", ["1", "2", "3"]),
         ("1,5; 2", ["1,5", "2"]),
         ("×1, ×2", ["×1", "×2"]),
@@ -101,6 +110,8 @@ MISTAKES = [
     (wheel((1, 1), name="\ud800"), "In name"),
     ({"kind": "wheel", "segments": [{"weight": 0}]}, "every weight is 0"),
     ({"kind": "wheel", "segments": [{"weight": 1}, {"chance": 1}]}, "some rows have a chance"),
+    (coin_flips(2, multiplier="1,2"), "one number or two; write 1.2 or 1; 2"),
+    (coin_flips("10,000"), "not 10000"),
     (coin_flips(2.5), "whole number"),
     (coin_flips(2, multiplier=[]), "1 to 1,000 numbers"),
     (coin_flips(5, retrigger={"chance": 0.1, "spins": 1, "max_spins": 4}), "at least spins (5)"),
@@ -165,3 +176,29 @@ def test_an_option_out_of_range_is_refused(options):
 def test_the_starting_points_are_the_bonuses_of_the_vectors(name):
     shipped = VECTORS.parents[1] / "games" / "bonus" / "examples" / name
     assert json.loads(shipped.read_text(encoding="utf-8")) == vector(name)
+
+
+def test_a_bonus_with_any_field_damaged_is_priced_or_refused_but_never_crashes():
+    pick, priced = random.Random(3), 0
+    odd = [None, True, [], {}, [[]], "", "\ud800", "\0", -1, 0, 1, 2, 100, 1000, 10**9, 10**40]
+    odd += [1e-40, "1e-40", 1e308, float("nan"), "1/7", "999999999.999999999999999999999", "wheel"]
+    for _ in range(700):
+        bonus = vector(pick.choice(list(PASSPORTS)))
+        for _ in range(pick.randint(1, 2)):
+            parent, key = pick.choice(list(places_in(bonus)))
+            if isinstance(parent, dict) and pick.random() < 0.2:
+                key = pick.choice(["\ud800", "max_win", "trigger_chance", "then", "next", "pays"])
+            parent[key] = copy.deepcopy(pick.choice(odd))
+        with contextlib.suppress(Refusal, TooMuchWork):
+            passport, wins = price(parse_bonus(bonus), ask(simulate=20), quick=True)
+            json.dumps([passport, chart_data(wins)], allow_nan=False, ensure_ascii=False).encode()
+            assert [*report.sections(passport), *report.rule_sections(passport)]
+            priced += 1
+    assert 50 < priced < 650
+
+
+def places_in(node):
+    if isinstance(node, dict | list):
+        for key in list(node) if isinstance(node, dict) else range(len(node)):
+            yield node, key
+            yield from places_in(node[key])

@@ -36,6 +36,7 @@ SAVED_WAYS = {
     "with an unlabelled sum": SPIN_LOG + "2450\n",
     "stakes": "spin,totalBet,Win amount\n" + lines("{n},{stake},{win}") + "Total,1,1\nMean,1,1\n",
     "euros": "Einsatz;Gewinn\n" + lines("{stake} €;{win} €").replace(".", ","),
+    "another currency": "Bet ID,Stake (SEK),Win (SEK)\n" + lines("{n},{stake},{win}"),
     "cents beside euros": "stake,win_cents\n" + lines("{stake},{cents}"),
     "multiples beside a stake": "bet,Win (x bet)\n" + "".join(f"5,{w}\n" for w in LOGGED_WINS),
     "workbook": workbook(Log=[["Win", "Stake"], *STAKED]),

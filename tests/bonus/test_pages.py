@@ -226,5 +226,5 @@ def test_a_charts_bars_hold_every_bonus_once():
     for bonus in bonuses:
         charts = chart_data(price(parse_bonus(bonus)).distribution)
         assert sum(bar["chance"] for bar in charts["bars"]) == pytest.approx(1, abs=1e-12)
-        assert len(charts["bars"]) <= 24
+        assert len(charts["bars"]) <= 32
         assert all(point["x"] > 0 and point["y"] > 0 for point in charts["tail"])

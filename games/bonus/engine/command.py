@@ -11,7 +11,6 @@ from games.bonus.engine.files.sheets import file_text, is_workbook, unpacked_siz
 from games.bonus.engine.files.sources import table_source
 from games.bonus.engine.files.tables import MixedVersions, read_table
 from games.bonus.engine.limits import invalid
-from games.bonus.engine.numbers import number_list
 from games.bonus.engine.parsing import Source, bonus_document, parse_bonus
 from games.bonus.engine.pricing import price
 from games.bonus.engine.question import ask
@@ -105,8 +104,6 @@ def _source(data: bytes, options: argparse.Namespace) -> Source:
     settings: dict[str, Any] = {
         name: value for name in _SETTINGS if (value := getattr(options, name)) is not None
     }
-    if "multiplier" in settings:
-        settings["multiplier"] = number_list(settings["multiplier"])
     unpacked_size(data)
     text = "" if is_workbook(data) else file_text(data)
     if text.lstrip().startswith("{") or (text and options.file.lower().endswith(".json")):

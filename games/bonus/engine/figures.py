@@ -105,7 +105,7 @@ def _buy(wins: Distribution, price: Fraction, ev_interval: Interval | None) -> B
 
 def _conclusion(buy: Buy) -> str:
     low, high = buy.get("rtp_interval", [buy["rtp"]] * 2)
-    margin = wording.times(abs(buy["ev_net"]))
+    margin = wording.number(abs(buy["ev_net"]), digits=3)
     if low <= 1 <= high and low < high:
         verdict = (
             "The sample cannot tell whether buying wins or loses: it returns between "
@@ -118,7 +118,7 @@ def _conclusion(buy: Buy) -> str:
         opening = "Buying loses money" if loses else "Buying beats the house"
         verdict = (
             f"{opening} in the long run: it returns {wording.percent(buy['rtp'])} of its price, "
-            f"{margin} {'less' if loses else 'more'} than it costs."
+            f"{margin} stakes {'less' if loses else 'more'} than it costs."
         )
     if not buy["p_profit"]:
         return f"{verdict} No buy pays more than it cost."

@@ -16,7 +16,7 @@ from pydantic import (
 )
 
 from games.bonus.engine import limits
-from games.bonus.engine.numbers import exact_number, json_number, number_text
+from games.bonus.engine.numbers import exact_number, json_number, number_list, number_text
 from games.core.refusals import quoted
 
 _NUMBER_SCHEMA = {"anyOf": [{"type": "number", "minimum": 0}, {"type": "string"}]}
@@ -51,6 +51,8 @@ _amount = bounded(limits.MAX_AMOUNT)
 
 
 def _ladder(value: object) -> tuple[Fraction, ...]:
+    if isinstance(value, str):
+        value = number_list(value)
     rungs = value if isinstance(value, list | tuple) else [value]
     if not 1 <= len(rungs) <= limits.MAX_SPINS:
         raise ValueError(f"it must list 1 to {limits.MAX_SPINS:,} numbers, not {len(rungs):,}")

@@ -103,7 +103,8 @@ def exact_number(value: object) -> Fraction:
     if isinstance(value, Fraction):
         return value
     if isinstance(value, str):
-        return read_number(value, None if "," in value else ".")
+        is_clear = "," not in value or ",000" in value
+        return read_number(value, "." if is_clear else None)
     if isinstance(value, float):
         return _within_limits(Decimal(repr(value)))
     if isinstance(value, int | Decimal) and not isinstance(value, bool):
@@ -112,12 +113,20 @@ def exact_number(value: object) -> Fraction:
 
 
 def number_list(text: str) -> list[str]:
-    """Splits `1, 2, 3`, `1;2;3`, `1 2 3` or `1,2,3`. A lone `1,5` is one and a half."""
-    items = re.split(
-        r"\s*;\s*|,\s+|(?<![x×\s])\s+(?=[x×]?[0-9.])|(?<=[0-9][x×])\s+", text.strip(" ,;[]")
-    )
-    if len(items) == 1 and (text.count(",") > 1 or ("," in text and "." in text.split(",")[0])):
-        items = items[0].split(",")
+    """Splits `1, 2, 3`, `1;2;3`, `1 2 3` or `1,2,3`. Raises ValueError for a lone `1,5`."""
+    bare = " ".join(text.lower().split()).strip(" ,;[]")
+    if re.fullmatch(r"[1-9][0-9]{0,2}(,[0-9]{3})*,000", bare):
+        return [bare]
+    if pair := re.fullmatch(r"([1-9][0-9]*),([0-9]+)", bare):
+        raise ValueError(
+            f"{quoted(bare)} could be one number or two; "
+            f"write {pair[1]}.{pair[2]} or {pair[1]}; {pair[2]}"
+        )
+    items = re.split(r" ?; ?|, |(?<![x×]) (?=[x×]?[0-9.])|(?<=[0-9][x×]) ", bare)
+    if len(items) == 1 and (
+        bare.count(",") > 1 or re.fullmatch(r"[^,]*\.[^,]*,[^,]*|.+,[x×].*|.+[x×],.+", bare)
+    ):
+        items = bare.split(",")
     return [item for item in items if item]
 
 

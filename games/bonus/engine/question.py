@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from games.bonus.engine import limits
 from games.bonus.engine.format import bounded, whole
-from games.bonus.engine.numbers import number_text
+from games.bonus.engine.numbers import number_list, number_text
 from games.core.refusals import Code, Refusal
 
 Value = TypeVar("Value")
@@ -37,7 +37,7 @@ class Question:
 
 def ask(
     *,
-    at: Iterable[object] = (),
+    at: Iterable[object] | str = (),
     hit: object = None,
     simulate: object = None,
     seed: object = None,
@@ -45,6 +45,8 @@ def ask(
 ) -> Question:
     """Checks the options as typed. One that is None or empty keeps its default."""
     amount = bounded(limits.MAX_AMOUNT)
+    if isinstance(at, str):
+        at = _option("at", at, lambda text: number_list(str(text)), list[str]())
     thresholds = [threshold for threshold in at if threshold != ""]
     if len(thresholds) > limits.MAX_THRESHOLDS:
         raise BadOption("at", f"ask for {limits.MAX_THRESHOLDS} thresholds at most")

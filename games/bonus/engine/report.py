@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, cast
 
+from games.bonus.engine.format import PayRow, StateRow, Symbol
 from games.bonus.engine.parsing import KINDS
 from games.bonus.engine.passport import Frequency, Intervals, Passport, Threshold
 from games.bonus.engine.wording import between, number, one_in, percent, times
 
 _ROWS_SHOWN = 60
 _INTERVAL = "95% interval"
+_COLUMN_ORDER = [*PayRow.model_fields, *StateRow.model_fields, *Symbol.model_fields, "then"]
 
 
 class Section(NamedTuple):
@@ -58,7 +60,7 @@ def sections(passport: Passport) -> Iterator[Section]:
     yield _quantiles(passport, spread)
     yield _thresholds(passport, spread)
     if game := passport.get("game"):
-        rows = [("Trigger chance", _chance(game["trigger_chance"]))]
+        rows = [("Trigger chance", chance_text(game["trigger_chance"]))]
         rows.append(("RTP from the bonus", percent(game["bonus_rtp"])))
         if "total_rtp" in game:
             rows.append(("RTP from the base game", percent(game["base_rtp"])))
@@ -82,8 +84,10 @@ def rule_sections(passport: Passport) -> Iterator[Section]:
             yield section
 
 
-def _chance(chance: float) -> str:
-    return f"{percent(chance)} ({one_in(chance)})" if 0 < chance < 0.5 else percent(chance)
+def chance_text(chance: float) -> str:
+    """A percentage, with its odds in a bracket that never breaks over two lines."""
+    odds = one_in(chance).replace(" ", "\N{NO-BREAK SPACE}")
+    return f"{percent(chance)} ({odds})" if 0 < chance < 0.5 else percent(chance)
 
 
 def _key_figures(passport: Passport, spread: Intervals | None) -> Iterator[tuple[str, str]]:
@@ -92,21 +96,21 @@ def _key_figures(passport: Passport, spread: Intervals | None) -> Iterator[tuple
         yield f"Its {_INTERVAL}", between(spread["ev_interval"], times)
     yield "Standard deviation", times(passport["sd"])
     yield "Variance class", passport["variance_class"]
-    yield "Pays nothing", _chance(passport["p_zero"])
-    yield "Pays less than the stake", _chance(passport["p_below_stake"])
+    yield "Pays nothing", chance_text(passport["p_zero"])
+    yield "Pays less than the stake", chance_text(passport["p_below_stake"])
     yield "Share of the EV in the top 1%", percent(passport["top_percent_share"])
     if cap := passport.get("cap"):
-        yield f"Reaches the cap of {times(cap['at'])}", _chance(cap["chance"])
+        yield f"Reaches the cap of {times(cap['at'])}", chance_text(cap["chance"])
     if "expected_spins" in passport:
         yield "Expected spins", number(passport["expected_spins"])
     if "p_hit" in passport:
         label = f"Some spin pays {times(passport['hit'])} or more, before its multiplier"
-        yield label, _chance(passport["p_hit"])
+        yield label, chance_text(passport["p_hit"])
     if "expected_respins" in passport:
         yield "Chance per empty cell and respin", percent(passport["cell_chance"])
         yield "Expected respins", number(passport["expected_respins"])
         yield "Expected symbols, start coins included", number(passport["expected_symbols"])
-        yield "Fills the grid", _chance(passport["full_grid_chance"])
+        yield "Fills the grid", chance_text(passport["full_grid_chance"])
 
 
 def _buy(passport: Passport) -> Section:
@@ -117,11 +121,11 @@ def _buy(passport: Passport) -> Section:
     spread = buy.get("rtp_interval")
     rows += [
         ("Price", times(buy["price"])),
-        ("EV less the price", times(buy["ev_net"])),
+        ("EV less the price", f"{number(buy['ev_net'])} stakes"),
         ("RTP", percent(buy["rtp"])),
         *([(f"The RTP's {_INTERVAL}", between(spread, percent))] if spread else []),
-        ("Pays more than the price", _chance(buy["p_profit"])),
-        ("Pays less than a tenth of it", _chance(buy["p_below_tenth"])),
+        ("Pays more than the price", chance_text(buy["p_profit"])),
+        ("Pays less than a tenth of it", chance_text(buy["p_below_tenth"])),
         ("Standard deviation over price", number(buy["sd_over_price"], 3)),
     ]
     return Section("buy", "Feature buy", rows, remark=buy["conclusion"])
@@ -211,9 +215,6 @@ def _rules(bonus: dict[str, Any], prefix: str) -> Iterator[Section]:
         for place, row in enumerate(shown, 1):
             if "then" in row:
                 yield from _rules(row["then"], f"{prefix}{row.get('label') or f'Row {place}'} › ")
-
-
-_COLUMN_ORDER = "label chance weight pays next add_spins special adds adds_cells then".split()  # noqa: SIM905
 
 
 def _label(name: str) -> str:

@@ -7,13 +7,15 @@ import numpy as np
 
 from games.bonus.engine.distribution import Distribution, Floats
 from games.bonus.engine.lattice import Progress
+from games.bonus.engine.limits import MAX_POINTS
 from games.bonus.engine.plan import ChainPlan, GridPlan, Plan, SpinsPlan
 from games.bonus.engine.players import Player
 from games.bonus.engine.solver import Counts
 
 _BATCH = 2**15
 _BATCHES_PER_COUNT = 8
-_MOST_DISTINCT_WINS = 1_000_000
+# No fewer than an exact solution can have, so a sample is never rounded beside one.
+_MOST_DISTINCT_WINS = MAX_POINTS
 _BITS_KEPT = 16
 
 # Costs, in the operations that `limits` counts.

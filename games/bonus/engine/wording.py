@@ -19,8 +19,8 @@ def number(value: float, digits: int = 5) -> str:
 
 def times(win: float) -> str:
     """A multiple of the stake, to a hundredth or better."""
-    digits = max(5, len(f"{abs(win):.0f}") + 2)
-    return f"{'−' if win < 0 else ''}×{number(abs(win), digits)}"
+    digits = max(5, len(f"{win:.0f}") + 2)
+    return f"×{number(win, digits)}"
 
 
 def percent(share: float, digits: int = 4) -> str:

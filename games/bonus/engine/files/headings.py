@@ -10,6 +10,8 @@ from typing import NamedTuple
 from games.bonus.engine.numbers import tidy
 from games.core.refusals import quoted
 
+MOST_COLUMNS = 200
+
 # Text, or a number that a workbook stored as one.
 Cell = str | Decimal
 
@@ -52,12 +54,14 @@ _NAMES = {
 }
 _ROLES = {name: role for role, names in _NAMES.items() for name in names.split(", ")}
 # A column with one of these headings, and no better, holds the wins.
-_WEAK_NAMES_FOR_PAYS = ("value", "amount", "result", "return", "x", "wert", "betrag", "ergebnis")
+_WEAK_NAMES_FOR_PAYS = {"value", "amount", "result", "return", "x", "wert", "betrag", "ergebnis"}
 _MONEY = {"eur", "usd", "gbp", "chf", "euro", "euros", "€", "$", "£", "credits", "coins"}
 _CENTS = {"cents", "cent", "ct", "pence"}
 _PERCENT = {"%", "percent", "pct", "prozent"}
 _FILLERS = {"total", "amount", "amt", "size", "value", "per", "spin", "bonus", "round", "in", "of"}
 _FILLERS |= {"the", "as", "a", "pro", "x", *_MONEY, *_CENTS, *_PERCENT}
+_NOT_AN_AMOUNT = {"id", "no", "nr", "number", "time", "date", "type", "ref", "status", "currency"}
+_CURRENCY_CODE = re.compile(r"[(\[](?!NET|RTP|CUM|AVG|MAX|MIN)[A-Z]{3}[)\]]")
 _OF_THE_STAKE = re.compile(r"\b(x|times|multiples? of|per) (the )?(total )?(stake|bet|einsatz)\b")
 _HAS_DIGIT = re.compile(r"[0-9]")
 _NUMBER_LIKE = re.compile(r"[-+×xX*$€£ ]*[.,]?[0-9][0-9.,'/ eE+-]*(in [0-9.,]+)?[ %×xX$€£]*")
@@ -93,6 +97,15 @@ class Column(NamedTuple):
     def is_multiple(self) -> bool:
         return bool(self.words & {"x", *_MULTIPLES.split(", ")})
 
+    @property
+    def says_weight(self) -> bool:
+        return any(word.startswith(("weight", "gewicht")) for word in self.words)
+
+    @property
+    def could_be_stake(self) -> bool:
+        stake_words = _NAMES[Role.STAKE].split(", ")
+        return bool(self.words.intersection(stake_words)) and not self.words & _NOT_AN_AMOUNT
+
     def __str__(self) -> str:
         return quoted(self.title) if self.title else f"number {self.place + 1}"
 
@@ -121,7 +134,7 @@ def find_header(lines: Sequence[Line]) -> Header | None:
         if wins:
             below = [row.at(wins[0]) for row in lines[place + 1 : place + 4]]
             has_data = any(isinstance(c, Decimal) or _HAS_DIGIT.search(c) for c in below)
-            no_numbers = not any(map(looks_like_number, line.cells[:200]))
+            no_numbers = not any(map(looks_like_number, line.cells[:MOST_COLUMNS]))
             roles = len({column.role for column in columns} - {None})
             headers.append(Header(line.number, columns, has_data, (has_data, no_numbers, roles)))
     best = max(headers, key=lambda header: header.fit, default=None)
@@ -154,20 +167,20 @@ def _below_titles(best: Header, headers: list[Header]) -> Header:
 
 
 def _columns(line: Line) -> list[Column]:
-    columns = [_column(place, str(cell)) for place, cell in enumerate(line.cells[:200])]
-    if all(column.role != Role.PAYS for column in columns):
-        return [
-            column._replace(role=Role.PAYS)
-            if column.role is None and " ".join(_words(column.title)[:1]) in _WEAK_NAMES_FOR_PAYS
-            and column.words <= {*_FILLERS, *_WEAK_NAMES_FOR_PAYS}
-            else column
-            for column in columns
-        ]  # fmt: skip
-    return columns
+    columns = [_column(place, str(cell)) for place, cell in enumerate(line.cells[:MOST_COLUMNS])]
+    if any(column.role == Role.PAYS for column in columns):
+        return columns
+    return [c._replace(role=Role.PAYS) if _might_be_pays(c) else c for c in columns]
+
+
+def _might_be_pays(column: Column) -> bool:
+    is_named = bool(column.words & _WEAK_NAMES_FOR_PAYS)
+    return not column.role and is_named and column.words <= _FILLERS | _WEAK_NAMES_FOR_PAYS
 
 
 def _words(title: str) -> list[str]:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", title[:80]).replace("×", " x ")
+    title = _CURRENCY_CODE.sub(" € ", title[:80])
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", title).replace("×", " x ")
     plain = unicodedata.normalize("NFKD", tidy(spaced))
     text = " ".join(
         re.findall(r"\w+|[%€$£]", re.sub("[\u0300-\u036f]", "", plain.replace("_", " ")))

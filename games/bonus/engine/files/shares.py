@@ -7,7 +7,7 @@ from fractions import Fraction
 from games.bonus.engine.files.cells import Cells
 from games.bonus.engine.files.headings import Column, Line, Role
 from games.bonus.engine.format import sum_text
-from games.bonus.engine.limits import MAX_DENOMINATOR, invalid
+from games.bonus.engine.limits import MAX_DENOMINATOR, MIN_LOGGED_BONUSES, invalid
 from games.core.refusals import Refusal, quoted
 
 # The places of the rows of each table in the sheet, by its version and state.
@@ -15,26 +15,37 @@ Tables = dict[tuple[str, str], list[int]]
 
 # What 15 stored digits can leave over in a sum of chances that were each computed.
 _SPREADSHEET_ERROR = Fraction(1, 10**13)
-_SHORTEST_NUMBERING = 50
 
 
 def read_shares(cells: Cells, tables: Tables) -> list[dict[str, Fraction]]:
     """Each row's `chance` or `weight`. Weights go first: chances beside them are often rounded."""
     columns = cells.header.all(Role.WEIGHT) + cells.header.all(Role.CHANCE)
+    if columns[-1].role == Role.CHANCE:
+        # Beside a chance, a "count" that says otherwise counts something else, such as symbols.
+        for counts in [c for c in columns if c.role == Role.WEIGHT and not c.says_weight]:
+            if _disagreement(cells, tables, counts, columns[-1]):
+                columns.remove(counts)
+                cells.notes.append(f"The column {counts} was not used: it is not the chance.")
     column, *others = columns
-    shares = cells.numbers(column)
     for other in others:
-        _check_agreement(cells, tables, column, other)
+        if line := _disagreement(cells, tables, column, other):
+            raise invalid(
+                f"The columns {column} and {other} both give the chance, and differ in row "
+                f"{line.number}. Remove or rename one of them."
+            )
+    shares = cells.numbers(column)
     if column.role == Role.WEIGHT and not _are_really_chances(cells, column, shares):
-        if len(shares) >= _SHORTEST_NUMBERING and _count_up(shares):
-            raise invalid(f"The column {column} numbers the rows; it holds no weights. Rename it.")
+        if not (column.says_weight or others) and _could_be_a_log(cells, shares):
+            raise invalid(
+                f"The column {column} could be a pay table's weights, or just a column of a log. "
+                "Head it “weight” if it holds weights, or else remove it."
+            )
         return [{Role.WEIGHT: share} for share in shares]
 
-    if column.in_percent and _sum(shares) != len(tables):
+    # A workbook stores 25% as 0.25 whatever the heading says, and then the sum is small.
+    if column.in_percent and _sum(shares) > 2 * len(tables):
         bare = ["%" not in str(line.at(column.place)) for line in cells.lines]
-        # A workbook stores 25% as 0.25, whatever the heading says.
-        if abs(_sum(shares) - len(tables)) > _SPREADSHEET_ERROR * len(tables):
-            shares = [share / 100 if b else share for share, b in zip(shares, bare, strict=True)]
+        shares = [share / 100 if b else share for share, b in zip(shares, bare, strict=True)]
     totals = {key: _sum(shares[place] for place in places) for key, places in tables.items()}
     for (_, state), total in totals.items():
         if abs(total - 1) > _SPREADSHEET_ERROR:
@@ -106,19 +117,22 @@ def _sum(shares: Iterable[Fraction]) -> Fraction:
     return total
 
 
-def _count_up(shares: list[Fraction]) -> bool:
-    return all(share == shares[0] + place for place, share in enumerate(shares))
+def _could_be_a_log(cells: Cells, counts: list[Fraction]) -> bool:
+    """Many rows that repeat the same few wins, or that the column only numbers."""
+    wins = cells.numbers(cells.header.all(Role.PAYS)[0])
+    numbered = all(count == counts[0] + place for place, count in enumerate(counts))
+    return len(counts) >= MIN_LOGGED_BONUSES and (numbered or 2 * len(set(wins)) < len(wins))
 
 
 def _are_really_chances(cells: Cells, column: Column, shares: list[Fraction]) -> bool:
     """A "frequency" of 25% or 0.25 is a chance, and must not be rescaled like a count."""
     if column.in_percent or any("%" in str(line.at(column.place)) for line in cells.lines):
         return True
-    says_weight = any(word.startswith(("weight", "gewicht")) for word in column.words)
-    return not says_weight and any(share.denominator != 1 for share in shares)
+    return not column.says_weight and any(share.denominator != 1 for share in shares)
 
 
-def _check_agreement(cells: Cells, tables: Tables, column: Column, other: Column) -> None:
+def _disagreement(cells: Cells, tables: Tables, column: Column, other: Column) -> Line | None:
+    """The first row where two columns give different shares, allowing for rounded ones."""
     first, second = cells.numbers(column), cells.numbers(other)
     for places in tables.values():
         first_total = float(_sum(first[place] for place in places)) or 1.0
@@ -126,10 +140,8 @@ def _check_agreement(cells: Cells, tables: Tables, column: Column, other: Column
         for place in places:
             shares = first[place] / first_total, second[place] / second_total
             if not math.isclose(*shares, rel_tol=0.01, abs_tol=0.005):
-                raise invalid(
-                    f"The columns {column} and {other} both give the chance, and differ in row "
-                    f"{cells.lines[place].number}. Remove or rename one of them."
-                )
+                return cells.lines[place]
+    return None
 
 
 def _wrong_sum(column: Column, state: str, total: Fraction) -> Refusal:

@@ -11,7 +11,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from games.bonus.engine import limits
-from games.bonus.engine.files.headings import Cell, Header, Line, find_header
+from games.bonus.engine.files.headings import MOST_COLUMNS, Cell, Header, Line, find_header
 from games.bonus.engine.limits import invalid
 from games.core.refusals import Refusal, quoted
 from games.core.text import decode_text
@@ -182,7 +182,7 @@ def _choose_sheet(worksheets: list[Any], name: str | None) -> tuple[Any, Header]
     found = [
         (worksheet, header)
         for worksheet in candidates
-        if (header := find_header(list(islice(_worksheet_lines(worksheet), _LINES_SEARCHED))))
+        if (header := find_header(list(islice(_top_lines(worksheet), _LINES_SEARCHED))))
     ]
     found = [(worksheet, header) for worksheet, header in found if header.has_data] or found[:1]
     if not found:
@@ -197,11 +197,15 @@ def _titles(worksheets: Iterable[Any]) -> str:
     return ", ".join(quoted(worksheet.title) for worksheet in worksheets)
 
 
-def _worksheet_lines(worksheet: Any) -> Iterator[Line]:
+def _top_lines(worksheet: Any) -> Iterator[Line]:
+    return _worksheet_lines(worksheet, max_row=3 * _LINES_SEARCHED, max_col=MOST_COLUMNS)
+
+
+def _worksheet_lines(worksheet: Any, **bounds: int) -> Iterator[Line]:
     # Some programs write wrong dimensions, which would cut the table short.
     worksheet.reset_dimensions()
     seen = kept = 0
-    for number, row in enumerate(worksheet.iter_rows(), 1):
+    for number, row in enumerate(worksheet.iter_rows(**bounds), 1):
         seen += len(row) + 1
         if kept > limits.MAX_SHEET_ROWS + _LINES_SEARCHED or seen > limits.MAX_SHEET_CELLS:
             raise _too_many_rows()

@@ -136,6 +136,11 @@ def _multiples(cells: Cells, column: Column, stake: Column | None) -> list[Fract
     if column.is_multiple or any(is_marked_as_multiple(str(cell)) for cell in written):
         return wins
     if stake is None:
+        if unsure := [c for c in cells.header.columns if not c.role and c.could_be_stake]:
+            raise invalid(
+                f"The column {unsure[0]} could be the stake. Head it “stake” if the wins are to "
+                "be divided by it, or else remove it."
+            )
         if column.is_money or any(map(has_currency, written)):
             raise invalid(
                 f"The column {column} holds amounts of money. Add a stake column, or give each "
