@@ -88,7 +88,7 @@ class Event(models.Model):
         help_text="Empty when the house acted by itself.",
     )
     action = models.CharField(max_length=50, db_index=True)
-    subject = models.CharField(max_length=200)
+    subject = models.CharField(max_length=200, db_index=True)
     reason = models.TextField("why", blank=True)
     before = models.JSONField(null=True, blank=True, encoder=DjangoJSONEncoder)
     after = models.JSONField(null=True, blank=True, encoder=DjangoJSONEncoder)

@@ -10,7 +10,6 @@ from games.players.models import Period
 from games.players.safer_play import refuse_if_barred
 from games.rounds.models import Round
 from games.rounds.seat import Seat
-from games.wallet.results import net_results_cents
 from games.wallet.services import refuse_unless_covered
 
 
@@ -51,22 +50,18 @@ def _check_table_limits(table: Table, stakes_cents: Mapping[str, int]) -> None:
 
 
 def _check_loss_limits(seat: Seat, stake_cents: int) -> None:
-    in_force = {
-        Period(limit.period): cents
-        for limit in seat.loss_limits
-        if (cents := limit.cents_at(seat.now)) is not None
-    }
+    in_force = [
+        (limit_cents + result_cents, limit_cents, Period(limit.period))
+        for limit, result_cents in seat.loss_limits
+        if (limit_cents := limit.cents_at(seat.now)) is not None
+    ]
     if not in_force:
         return
-    results = net_results_cents(seat.wallet, since=[period.start(seat.now) for period in in_force])
-    left_cents, period = min(
-        (limit_cents + result, period)
-        for (period, limit_cents), result in zip(in_force.items(), results, strict=True)
-    )
+    left_cents, limit_cents, period = min(in_force)
     if stake_cents > left_cents:
         raise Refusal(
             Code.LIMIT_REACHED,
-            f"That could pass your {period.label} loss limit of {display_cents(in_force[period])}: "
+            f"That could pass your {period.label} loss limit of {display_cents(limit_cents)}: "
             f"{display_cents(max(left_cents, 0))} of it is left.",
         )
 

@@ -8,7 +8,7 @@ from datetime import datetime
 from games.core.refusals import Code, Refusal
 from games.house.models import House, Table
 from games.players.locking import lock_player
-from games.players.models import LossLimit, Player
+from games.players.models import LossLimit, Period, Player
 from games.rounds.models import AnsweredRequest
 from games.seeds.models import SeedPair
 from games.storage import clock, sql
@@ -33,7 +33,8 @@ class Seat:
     pair: SeedPair
     house: House
     table: Table
-    loss_limits: list[LossLimit]
+    # Each with the player's net result in its period, in cents.
+    loss_limits: list[tuple[LossLimit, int]]
     answered: AnsweredRequest | None
     now: datetime
 
@@ -42,17 +43,19 @@ class Seat:
 def take_seat(player_id: int, *, game: str = "", key: str = "") -> Iterator[Seat]:
     """Locks the player. `game` picks the table, and `key` an earlier answer to look for."""
     with lock_player(player_id) as player:
-        rows = _read_seat(player=player_id, game=game, key=key)
+        now = clock.now()
+        period_starts = {period.value: period.start(now) for period in Period}
+        rows = _read_seat(player=player_id, game=game, key=key, **period_starts)
         if not rows:
             raise Refusal(Code.FORBIDDEN, "This account has no wallet, so it cannot play.")
-        wallet, pair, house, table, answered, _ = rows[0]
+        wallet, pair, house, table, answered, *_ = rows[0]
         yield Seat(
             player=player,
             wallet=wallet,
             pair=pair,
             house=house or House(),
             table=table or Table(game=game),
-            loss_limits=[row[-1] for row in rows if row[-1]],
+            loss_limits=[(limit, int(result)) for *_, limit, result in rows if limit],
             answered=answered,
-            now=clock.now(),
+            now=now,
         )

@@ -13,7 +13,7 @@ Converter = tuple[int, Callable[..., Any], Any]
 
 
 class Select:
-    """A query from `sql.py`. Each row is one instance per alias, or None for an empty join."""
+    """A query from `sql.py`. A row is an instance or None per alias, then any other columns."""
 
     def __init__(self, template: str, **models: type[Model]) -> None:
         self._template = template
@@ -59,7 +59,7 @@ class Select:
                 model.from_db(DEFAULT_DB_ALIAS, (), values[start:end]) if found else None
             )
             start = end
-        return tuple(instances)
+        return (*instances, *values[start:])
 
 
 def fetch(sql: str, params: Mapping[str, Any]) -> list[tuple[Any, ...]]:

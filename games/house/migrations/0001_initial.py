@@ -82,7 +82,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("action", models.CharField(db_index=True, max_length=50)),
-                ("subject", models.CharField(max_length=200)),
+                ("subject", models.CharField(db_index=True, max_length=200)),
                 ("reason", models.TextField(blank=True, verbose_name="why")),
                 (
                     "before",
