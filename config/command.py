@@ -36,7 +36,7 @@ _CHECKOUT_MODULES = {
     "bench": "benchmarks",
     "drill": "benchmarks.drill",
 }
-_MIGRATE_FIRST = ("demo", "reconcile")
+_MIGRATE_FIRST = ("demo", "reconcile", "after_restore", "reseal_seeds")
 
 
 def main() -> int:

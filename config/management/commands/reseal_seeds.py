@@ -1,0 +1,17 @@
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from games.house.events import record_event
+from games.seeds.vault import reseal_seeds
+
+
+class Command(BaseCommand):
+    help = "Encrypts every unrevealed seed with the first seed key, so the others can be dropped."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        count = reseal_seeds()
+        record_event(
+            actor=None, action="seeds_resealed", subject="seed key", after={"seeds": count}
+        )
+        self.stdout.write(f"Seeds sealed with the first key: {count}.")
