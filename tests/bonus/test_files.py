@@ -84,6 +84,8 @@ UNCLEAR = {
     "Row 3 has more cells than there are headings": "weight,pays\n1,0\n1,0,5\n",
     "Row 2 opens a quote": 'weight,pays,label\n1,0,"Nothing\n1,5,Five\n',
     "Row 7 could be a result or the totals": WEIGHTS + "100,62.5\n",
+    "Row 8 could be a result or the totals": WEIGHTS + "\n100,50\n",
+    "Row 4 could be a result or the totals": "label,weight,pays\na,3,0\nb,1,5\n,4,96\n",
     "Row 8 starts a second table": f"{WEIGHTS}\n{WEIGHTS}",
     '"win" and "multiplier" could both be the win, and differ in row 2': "p,win,multiplier\n1,5,2",
     '"weight" and "chance" both give the chance': "weight,chance,pays\n1,0.9,0\n1,0.1,5\n",
@@ -118,6 +120,14 @@ def test_what_was_left_out_is_told():
         "Left out as totals, headings or remarks: row 4.",
         'Columns that were not used: "id".',
     ]
+
+
+def test_a_last_row_that_only_happens_to_weigh_half_is_kept_and_mentioned():
+    table = read_table("weight,pays\n10,5\n40,1\n50,0\n")
+    assert (len(table.rows()), table.notes) == (
+        3,
+        ["Row 4 weighs as much as all above it, and was kept."],
+    )
 
 
 def test_the_other_numbers_settle_what_1_250_means():

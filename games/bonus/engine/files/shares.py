@@ -73,22 +73,36 @@ def drop_unlabelled_total(cells: Cells, is_log: bool) -> None:
         if _sums_column(cells, wins):
             cells.drop_last_line()
         return
-    if cells.header.all(Role.STATE, Role.VERSION) or _is_named(cells, last):
+    if cells.header.all(Role.STATE, Role.VERSION) or _has(cells, last, Role.SPECIAL):
         return
     if not _sums_column(cells, filled[0]):
         return
     is_whole = filled[0].role == Role.CHANCE and cells.number(last, filled[0]) in (1, 100)
     if is_whole or last.at(wins.place) == "":
         cells.drop_last_line()
-    elif filled[0].role == Role.WEIGHT and _sums_wins(cells, wins, filled[0]):
+    elif filled[0].role != Role.WEIGHT:
+        return
+    elif _sums_wins(cells, wins, filled[0]) or _is_set_apart(cells, wins):
         raise invalid(
             f"Row {last.number} could be a result or the totals of the rows above. Remove it, "
             "or move it up if it is a result."
         )
+    else:
+        cells.notes.append(f"Row {last.number} weighs as much as all above it, and was kept.")
 
 
-def _is_named(cells: Cells, line: Line) -> bool:
-    return any(line.at(column.place) != "" for column in cells.header.all(Role.SPECIAL))
+def _has(cells: Cells, line: Line, role: Role) -> bool:
+    return any(line.at(column.place) != "" for column in cells.header.all(role))
+
+
+def _is_set_apart(cells: Cells, wins: Column) -> bool:
+    """Whether the last row follows a gap, lacks the others' label, or gives an RTP for a win."""
+    earlier, before, last = cells.lines[-3:]
+    return (
+        last.number - before.number > before.number - earlier.number
+        or (_has(cells, before, Role.LABEL) and not _has(cells, last, Role.LABEL))
+        or "%" in str(last.at(wins.place))
+    )
 
 
 def _sums_column(cells: Cells, column: Column, least_terms: int = 2) -> bool:
