@@ -1,0 +1,28 @@
+"""Replaying one round for staff, without telling them anything that its player cannot know."""
+
+from dataclasses import dataclass
+
+from games.core.refusals import Code, Refusal
+from games.rounds.models import Round
+from games.rounds.records import round_records
+from games.rules.versions import replay_round
+from games.seeds import vault
+from games.seeds.models import State
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    matches: bool
+    # Empty until the pair is revealed: a problem names the pocket or face that the seed gives.
+    problems: tuple[str, ...] = ()
+
+
+def replay_verdict(played: Round) -> Verdict:
+    if played.is_open:
+        raise Refusal(Code.RIDE_OPEN, "A round is replayed only once it has settled.")
+    if vault.matches_commitment(played.pair):
+        problems = replay_round(vault.stream_of(played.pair), round_records([played])[0])
+    else:
+        problems = ["The server seed does not match its commitment."]
+    revealed = played.pair.state == State.REVEALED
+    return Verdict(matches=not problems, problems=tuple(problems) if revealed else ())
