@@ -1,18 +1,17 @@
-import secrets
 from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from games.players.models import Player
+from verification.backoffice.roles import prepare_groups
+from verification.backoffice.staff import create_first_staff
 
 
 class Command(BaseCommand):
     help = "Creates the first staff accounts, if there are none, and prints their passwords."
 
     def handle(self, *args: Any, **options: Any) -> None:
-        if Player.objects.filter(is_staff=True).exists():
-            return
-        for name in ("admin", "operator", "finance"):
-            password = secrets.token_urlsafe(12)
-            Player.objects.create_user(name, password=password, is_staff=True)
-            self.stdout.write(f"{name}: {password}")
+        prepare_groups()
+        if passwords := create_first_staff():
+            self.stdout.write("Staff sign in at /admin/. These passwords are shown only once:")
+            for name, password in passwords.items():
+                self.stdout.write(f"{name:<8}  {password}")

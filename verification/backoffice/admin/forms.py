@@ -1,0 +1,64 @@
+"""Fields and forms that several operations share."""
+
+import re
+from typing import Any
+
+from django import forms
+
+from games.core.cents import display_cents, parse_cents
+from games.core.refusals import Refusal
+from games.house.models import MAX_SETTING_CENTS
+from games.house.reasons import MAX_REASON_LENGTH
+
+# Only a comma between groups of three is dropped: "1,50" must never be read as 150.
+_GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]*)?")
+
+
+class AmountField(forms.Field):
+    """Typed and shown as 1,000.00; cleaned to cents."""
+
+    widget = forms.TextInput({"autocomplete": "off", "class": "fh-short"})
+
+    def __init__(self, *, least_cents: int = 1, **options: Any) -> None:
+        super().__init__(**options)
+        self.least_cents = least_cents
+
+    def prepare_value(self, value: Any) -> Any:
+        return display_cents(value) if isinstance(value, int) else value
+
+    def to_python(self, value: Any) -> int | None:
+        text = str(value or "").strip().replace("−", "-")
+        if not text:
+            return None
+        try:
+            cents = parse_cents(text.replace(",", "") if _GROUPED.fullmatch(text) else text)
+        except Refusal as refusal:
+            raise forms.ValidationError(refusal.detail) from None
+        if not self.least_cents <= cents <= MAX_SETTING_CENTS:
+            least, most = display_cents(self.least_cents), display_cents(MAX_SETTING_CENTS)
+            raise forms.ValidationError(f"The amount must be from {least} to {most}.")
+        return cents
+
+
+class ReasonField(forms.CharField):
+    widget = forms.Textarea({"rows": 3})
+
+    def __init__(self, **options: Any) -> None:
+        options.setdefault("help_text", "Kept in the event log.")
+        super().__init__(max_length=MAX_REASON_LENGTH, **options)
+
+    def to_python(self, value: Any) -> str:
+        # A browser counts a line break as one character, and then sends two.
+        return (super().to_python(value) or "").replace("\r\n", "\n")
+
+
+class ReasonForm(forms.Form):
+    reason = ReasonField()
+
+
+class NoteForm(forms.Form):
+    note = ReasonField()
+
+
+class OptionalNoteForm(forms.Form):
+    note = ReasonField(required=False, label="Note (optional)")

@@ -1,0 +1,180 @@
+"""One page for the house's settings and every table's. Their rows may not exist yet."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.core.exceptions import ValidationError
+from django.forms.models import model_to_dict
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import URLPattern, path
+from django.utils.html import format_html
+
+from games.house.configuration import change_house, change_table
+from games.house.models import House, Table
+from games.rounds.registry import GAMES
+from verification.backoffice import cells
+from verification.backoffice.admin.base import OfficeAdmin, Operation
+from verification.backoffice.admin.forms import AmountField, ReasonField
+from verification.backoffice.cells import Link, Panel
+
+_CLOSING = "No new round can start. Open rides can still be ridden on and cashed out."
+
+
+class HouseForm(forms.Form):
+    grant_cents = AmountField(
+        label="Grant", least_cents=0, help_text="Given at sign-up, and by a refill."
+    )
+    min_seconds_between_rounds = forms.IntegerField(
+        label="Seconds between rounds", min_value=0, max_value=3600, help_text="0 for no pause."
+    )
+    review_payout_cents = AmountField(label="Review a payout from")
+    review_multiple = forms.IntegerField(
+        label="Or from this multiple of its stake", min_value=1, max_value=10**6
+    )
+    reason = ReasonField()
+
+
+class LimitsForm(forms.Form):
+    min_stake_cents = AmountField(label="Least stake per key or ride")
+    max_stake_cents = AmountField(label="Most stake per key or ride")
+    max_round_cents = AmountField(label="Most stake per round")
+
+
+class TableForm(LimitsForm):
+    reason = ReasonField()
+
+
+class SettingsAdmin(OfficeAdmin):
+    def initial(self, request: HttpRequest, row: House | Table) -> dict[str, Any]:
+        return model_to_dict(row)
+
+    def links(self, request: HttpRequest, row: House | Table) -> list[Link]:
+        return [Link(b["operation"].label, b["url"]) for b in self.buttons(request, row)]
+
+    def detail_view(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        return redirect(cells.list_url(House))
+
+
+@admin.register(House)
+class HouseAdmin(SettingsAdmin):
+    def get_object(self, request: HttpRequest, object_id: str, from_field: Any = None) -> House:
+        return House.current()
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        house = self.find(request, "1")
+        pause = house.min_seconds_between_rounds
+        facts = [
+            ("State", cells.badge("open" if house.is_open else "closed")),
+            ("Grant", cells.amount(house.grant_cents)),
+            ("Pause between rounds", f"{pause} s" if pause else "None"),
+            ("Review a payout from", cells.amount(house.review_payout_cents)),
+            ("Or from a multiple of", f"×{house.review_multiple:,}"),
+        ]
+        tables: Any = self.admin_site.get_model_admin(Table)
+        panels = [
+            Panel("The house", facts, links=self.links(request, house), wide=True),
+            *(tables.panel(request, Table.of(game), house) for game in GAMES),
+        ]
+        return self.page(request, self.detail_template, None, title="House settings", panels=panels)
+
+    @Operation("Change settings", "house.change_house", "They hold from the next bet.", HouseForm)
+    def edit(self, request: Any, row: House, **values: Any) -> str:
+        change_house(actor=request.user, **values)
+        return "The settings are changed."
+
+    @Operation(
+        "Close the house",
+        "house.change_house",
+        _CLOSING,
+        offered=lambda row, user: row.is_open,
+        danger=True,
+    )
+    def close(self, request: Any, row: House, reason: str) -> str:
+        change_house(actor=request.user, reason=reason, is_open=False)
+        return "The house is closed."
+
+    @Operation(
+        "Open the house",
+        "house.change_house",
+        "A game that was closed by itself stays closed.",
+        offered=lambda row, user: not row.is_open,
+    )
+    def open(self, request: Any, row: House, reason: str) -> str:
+        change_house(actor=request.user, reason=reason, is_open=True)
+        return "The house is open."
+
+
+@admin.register(Table)
+class TableAdmin(SettingsAdmin):
+    def get_object(
+        self, request: HttpRequest, object_id: str, from_field: Any = None
+    ) -> Table | None:
+        return Table.of(object_id) if object_id in GAMES else None
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(self.largest_payout_view)
+        preview = path("<str:object_id>/largest-payout/", view, name="house_table_largest_payout")
+        return [preview, *super().get_urls()]
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return redirect(cells.list_url(House))
+
+    def largest_payout_view(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        """What the limits being typed would allow, before they are saved."""
+        game, form = self.find(request, object_id).game, LimitsForm(request.GET)
+        if not form.is_valid():
+            return HttpResponse("–")
+        table = Table(game=game, **form.cleaned_data)
+        try:
+            table.clean()
+        except ValidationError as error:
+            return HttpResponse(format_html("{}", error.messages[0]))
+        return HttpResponse(_largest_payout(table))
+
+    def panel(self, request: HttpRequest, table: Table, house: House) -> Panel:
+        limits = LimitsForm.base_fields.items()
+        facts = [
+            ("State", cells.badge("open" if table.is_open and house.is_open else "closed")),
+            *((str(field.label), cells.amount(getattr(table, name))) for name, field in limits),
+            ("Largest payout they allow", _largest_payout(table)),
+        ]
+        note = "Closed because the house is." if table.is_open and not house.is_open else ""
+        return Panel(GAMES[table.game].title, facts, note=note, links=self.links(request, table))
+
+    @Operation(
+        "Change limits",
+        "house.change_table",
+        "They hold from the next bet. A ride that is open keeps its stake.",
+        TableForm,
+        template="backoffice/table_limits.html",
+    )
+    def edit(self, request: Any, row: Table, **values: Any) -> str:
+        change_table(game=row.game, actor=request.user, **values)
+        return f"The limits of {GAMES[row.game].title} are changed."
+
+    @Operation(
+        "Close the game",
+        "house.change_table",
+        _CLOSING,
+        offered=lambda row, user: row.is_open,
+        danger=True,
+    )
+    def close(self, request: Any, row: Table, reason: str) -> str:
+        change_table(game=row.game, actor=request.user, reason=reason, is_open=False)
+        return f"{GAMES[row.game].title} is closed."
+
+    @Operation(
+        "Open the game",
+        "house.change_table",
+        "It takes bets again, if the house is open.",
+        offered=lambda row, user: not row.is_open,
+    )
+    def open(self, request: Any, row: Table, reason: str) -> str:
+        change_table(game=row.game, actor=request.user, reason=reason, is_open=True)
+        return f"{GAMES[row.game].title} is open."
+
+
+def _largest_payout(table: Table) -> str:
+    return cells.amount(GAMES[table.game].largest_payout_cents(table))

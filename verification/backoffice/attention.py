@@ -1,0 +1,85 @@
+"""What is waiting for a person, most urgent first."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import QuerySet
+from django.urls import reverse
+
+from games.house.models import House, Table
+from games.players.models import Player
+from games.rounds.registry import GAMES
+from games.rounds.rotation import pairs_waiting_on_a_ride
+from games.seeds.models import SeedPair
+from verification.backoffice.cells import list_url, page_url
+from verification.backoffice.models import Adjustment, Decision, Rotation
+from verification.reconciliation import overview
+from verification.reconciliation.models import Report
+from verification.reviews.models import Review, Status
+
+MOST_COUNTED = 999
+
+
+@dataclass(frozen=True)
+class Item:
+    text: str
+    url: str
+    urgent: bool = False
+
+
+def needing_attention(member: Player) -> list[Item]:
+    items = [*_reports(member), *_queues(member), *_closures(member)]
+    return sorted(items, key=lambda item: not item.urgent)
+
+
+def tally(rows: QuerySet[Any]) -> str:
+    """Empty for none. Counting stops early, so that a neglected queue slows no page."""
+    found = rows[: MOST_COUNTED + 1].count()
+    return f"{MOST_COUNTED}+" if found > MOST_COUNTED else str(found or "")
+
+
+def _reports(member: Player) -> Iterator[Item]:
+    if not member.has_perm("reconciliation.view_report"):
+        return
+    for report in overview.unresolved_reports():
+        text = f"The report of {report.date} says “{report.status}”: record what you find"
+        yield Item(text, report.get_absolute_url(), urgent=True)
+    reports = reverse("admin:reconciliation_report_changelist")
+    if overdue := overview.overdue_days():
+        yield Item(f"Days without a report: {len(overdue)}, from {overdue[0]}", reports, True)
+    if member.has_perm("reconciliation.sign_off_report") and (
+        unsigned := tally(Report.objects.latest_versions().filter(sign_off=None))
+    ):
+        yield Item(f"Days to sign off: {unsigned}", reports)
+
+
+def _queues(member: Player) -> Iterator[Item]:
+    if member.has_perm("reviews.view_review"):
+        if flags := tally(Review.objects.filter(status=Status.FLAGGED)):
+            yield Item(f"Open flags: {flags}", list_url(Review, status=Status.FLAGGED), True)
+        if waiting := tally(Review.objects.filter(status=Status.WAITING)):
+            yield Item(
+                f"Large payouts to review: {waiting}", list_url(Review, status=Status.WAITING)
+            )
+    if member.has_perm("backoffice.view_adjustment") and (
+        waiting := tally(Adjustment.objects.filter(status=Decision.WAITING))
+    ):
+        url = list_url(Adjustment, status=Decision.WAITING)
+        yield Item(f"Adjustments that need a second person: {waiting}", url)
+    if member.has_perm("seeds.view_seedpair"):
+        if waiting := tally(pairs_waiting_on_a_ride()):
+            url = list_url(SeedPair, state="waiting")
+            yield Item(f"Retired pairs that wait on a ride: {waiting}", url)
+        for order in Rotation.objects.filter(finished_at=None):
+            text = f"Rotating all pairs: {order.players_done:,} of {order.players:,} players done"
+            yield Item(text, page_url(Rotation, order.pk))
+
+
+def _closures(member: Player) -> Iterator[Item]:
+    if not member.has_perm("house.view_house"):
+        return
+    if not House.current().is_open:
+        yield Item("The house is closed", list_url(House), urgent=True)
+    for table in Table.objects.filter(is_open=False, game__in=GAMES):
+        yield Item(f"{GAMES[table.game].title} is closed", list_url(House))

@@ -1,0 +1,60 @@
+"""The back office's front page."""
+
+from datetime import datetime
+from typing import Any
+
+from django.utils.html import format_html
+
+from games.house import heartbeats
+from games.storage import clock
+from verification.backoffice import cells
+from verification.backoffice.attention import Item, needing_attention
+from verification.backoffice.cells import Panel
+from verification.backoffice.figures import rtp_charts
+from verification.reconciliation import overview
+
+_WORKERS = {"main": "Reveals, reviews and reports", "odds": "Odds lab"}
+
+
+def add_dashboard(request: Any, context: dict[str, Any]) -> dict[str, Any]:
+    seen = heartbeats.last_seen()
+    workers = Panel("Workers", [(_WORKERS[queue], _last_ran(at)) for queue, at in seen.items()])
+    attention = needing_attention(request.user)
+    if not heartbeats.is_recent(seen["main"]):
+        text = "The worker is silent: reveals, reviews and reports are waiting for it"
+        attention.insert(0, Item(text, "/readyz", urgent=True))
+    context |= {"attention": attention, "panels": [workers], "series": []}
+    if not request.user.has_perm("reconciliation.view_report"):
+        return context
+
+    lines, charts = overview.todays_figures(), rtp_charts()
+    rows = [(line.title, *_totals([line])) for line in lines]
+    names = ("Rounds", "Stakes", "Payouts", "GGR")
+    today = Panel(
+        f"Today, {clock.business_date(clock.now())}, by game",
+        columns=("Game", *names),
+        rows=rows,
+        note="" if rows else "No round has settled yet today.",
+    )
+    return context | {
+        "figures": [(f"{n} today", v) for n, v in zip(names, _totals(lines), strict=True)],
+        "panels": [today, workers],
+        "charts": charts,
+        "series": [chart.series for chart in charts],
+    }
+
+
+def _totals(lines: list[Any]) -> tuple[str, ...]:
+    return (
+        cells.count(sum(line.rounds for line in lines)),
+        cells.amount(sum(line.stakes_cents for line in lines)),
+        cells.amount(sum(line.payouts_cents for line in lines)),
+        cells.amount(sum(line.ggr_cents for line in lines)),
+    )
+
+
+def _last_ran(seen_at: datetime | None) -> str:
+    state = cells.badge("ok" if heartbeats.is_recent(seen_at) else "silent")
+    if seen_at is None:
+        return format_html("{} has never run", state)
+    return format_html("{} last ran {}", state, cells.moment(seen_at))
