@@ -1,4 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from games.koban import pages
 
 app_name = "koban"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("", pages.table, name="table"),
+    path("rules/", pages.rules, name="rules"),
+]

@@ -1,8 +1,46 @@
+from functools import cache
 from typing import Any
 
 from django.conf import settings
 from django.http import HttpRequest
+from django.middleware.csrf import get_token
+
+from games.rounds.sitting import ENDS_AFTER_IDLE, Sitting, current_sitting
+from games.seeds.records import seeds_record
 
 
 def site(request: HttpRequest) -> dict[str, Any]:
-    return {"currency": settings.FAIRHOUSE_CURRENCY}
+    """Templates call these functions when they need them, so the admin's pages cost no query."""
+
+    @cache
+    def sitting() -> Sitting | None:
+        return current_sitting(request)
+
+    @cache
+    def seeds() -> dict[str, Any] | None:
+        return seeds_record(now.player.pk) if (now := sitting()) else None
+
+    def for_scripts() -> dict[str, Any] | None:
+        if not (now := sitting()):
+            return None
+        return {
+            # With the time, because a new installation at the same address hands out the same ids.
+            "account": f"{now.player.pk}-{now.player.date_joined.timestamp():.0f}",
+            "username": now.player.username,
+            "csrfToken": get_token(request),
+            "seeds": seeds(),
+            "balanceCents": now.balance_cents,
+            "netCents": now.net_cents,
+            "secondsPlayed": now.seconds,
+            "secondsUntilIdle": now.seconds_until_idle,
+            "idleSeconds": ENDS_AFTER_IDLE.total_seconds(),
+            "secondsUntilCheck": now.seconds_until_check,
+            "checkMinutes": now.player.reality_check_minutes,
+        }
+
+    return {
+        "currency": settings.FAIRHOUSE_CURRENCY,
+        "sitting": sitting,
+        "current_seeds": seeds,
+        "player_for_scripts": for_scripts,
+    }

@@ -1,4 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from verification.pages import views
 
 app_name = "verify"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("", views.verify, name="verify"),
+    path("offline/", views.offline, name="offline"),
+    path("pairs/<str:server_seed_hash>/", views.own_pair, name="pair"),
+]

@@ -1,0 +1,28 @@
+"""The ten rungs as a player sees them, for one stake."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from games.rules import koban
+
+# What a flip is expected to cost, as a share of what rides on it.
+FLIP_PRICE = 1 - Fraction(koban.RUNG_HUNDREDTHS[1], 100) / len(koban.FACES)
+
+
+@dataclass(frozen=True, slots=True)
+class Rung:
+    wins: int
+    hundredths: int
+    one_in: int
+    pot_cents: int
+    # Of a ride that always stops here, with the pot's flooring counted in.
+    expected_return: Fraction
+
+
+def ladder(stake_cents: int) -> list[Rung]:
+    rungs = []
+    for wins in range(1, koban.MAX_FLIPS + 1):
+        pot_cents, one_in = koban.pot_cents(stake_cents, wins), len(koban.FACES) ** wins
+        expected = Fraction(pot_cents, stake_cents * one_in)
+        rungs.append(Rung(wins, koban.RUNG_HUNDREDTHS[wins], one_in, pot_cents, expected))
+    return rungs

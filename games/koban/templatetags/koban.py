@@ -1,0 +1,18 @@
+from typing import Any
+
+from django import template
+
+from games.core.cents import parse_cents
+from games.rules import koban
+from games.rules.records import Record
+
+register = template.Library()
+
+
+@register.filter
+def flips_with_pots(ride: Record) -> list[dict[str, Any]]:
+    stake_cents = parse_cents(ride["stake"])
+    return [
+        {**flip, "pot_cents": koban.pot_cents(stake_cents, n) * (flip["call"] == flip["face"])}
+        for n, flip in enumerate(ride["flips"], start=1)
+    ]

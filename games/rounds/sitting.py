@@ -1,0 +1,80 @@
+"""A player's present stretch of play: how long it has lasted, and what it has cost."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.http import HttpRequest
+
+from games.players.models import Player
+from games.storage import clock
+from games.wallet.models import Wallet
+from games.wallet.results import net_results_cents
+
+ENDS_AFTER_IDLE = timedelta(minutes=30)
+_STARTED, _CHECKED = "sitting_started_at", "reality_checked_at"
+
+
+@dataclass(frozen=True, slots=True)
+class Sitting:
+    player: Player
+    balance_cents: int
+    net_cents: int
+    seconds: int
+    seconds_until_idle: int
+    seconds_until_check: int | None
+
+    @property
+    def time_played(self) -> str:
+        hours, minutes = divmod(self.seconds // 60, 60)
+        return f"{hours} h {minutes} min" if hours else f"{minutes} min"
+
+
+def wallet_of(request: HttpRequest) -> Wallet | None:
+    """None for a visitor who is not signed in, and for staff."""
+    if not request.user.is_authenticated or request.user.is_staff:
+        return None
+    return Wallet.objects.filter(player_id=request.user.pk).first()
+
+
+def keep_sitting(request: HttpRequest, player: Player) -> tuple[datetime, datetime]:
+    """When the sitting began and when it was last active. After a long rest a new one begins."""
+    now, started = clock.now(), _moment(request, _STARTED)
+    if started:
+        bets = player.rounds.order_by("-created_at").values_list("created_at", flat=True)
+        active = max(started, bets.first() or started)
+        if now - active < ENDS_AFTER_IDLE:
+            return started, active
+    request.session[_STARTED] = request.session[_CHECKED] = now.isoformat()
+    return now, now
+
+
+def current_sitting(request: HttpRequest) -> Sitting | None:
+    wallet = wallet_of(request)
+    if wallet is None or not isinstance(player := request.user, Player):
+        return None
+    started, active = keep_sitting(request, player)
+    now, until_check = clock.now(), None
+    if minutes := player.reality_check_minutes:
+        due = (_moment(request, _CHECKED) or started) + timedelta(minutes=minutes)
+        until_check = _seconds(due - now)
+    return Sitting(
+        player=player,
+        balance_cents=wallet.balance_cents,
+        net_cents=net_results_cents(wallet, since=[started])[0],
+        seconds=_seconds(now - started),
+        seconds_until_idle=_seconds(active + ENDS_AFTER_IDLE - now),
+        seconds_until_check=until_check,
+    )
+
+
+def note_reality_check(request: HttpRequest) -> None:
+    request.session[_CHECKED] = clock.now().isoformat()
+
+
+def _moment(request: HttpRequest, name: str) -> datetime | None:
+    text = request.session.get(name)
+    return datetime.fromisoformat(text) if text else None
+
+
+def _seconds(length: timedelta) -> int:
+    return max(0, int(length.total_seconds()))

@@ -1,0 +1,50 @@
+"""Showing a round's record, whose amounts and times are text."""
+
+import secrets
+from datetime import datetime
+from fractions import Fraction
+
+from django import template
+from django.utils.html import format_html
+
+from games.core.cents import display_cents, parse_cents
+from games.rounds.registry import GAMES
+from games.rules.records import Record
+
+register = template.Library()
+
+
+@register.filter
+def amount(text: str | None) -> str:
+    return "–" if text is None else display_cents(parse_cents(text))
+
+
+@register.filter
+def signed(cents: int) -> str:
+    return f"{'+' if cents > 0 else ''}{display_cents(cents)}"
+
+
+@register.filter
+def net_cents(record: Record) -> int:
+    """An open stake counts as lost."""
+    return parse_cents(record["payout"] or 0) - parse_cents(record["stake"])
+
+
+@register.filter
+def percent(share: Fraction, places: int = 1) -> str:
+    return f"{float(share):.{places}%}"
+
+
+@register.filter
+def moment(text: str | None) -> datetime | None:
+    return datetime.fromisoformat(text) if text else None
+
+
+@register.filter
+def game_title(name: str) -> str:
+    return GAMES[name].title
+
+
+@register.simple_tag
+def request_key() -> str:
+    return format_html('<input type="hidden" name="request_key" value="{}">', secrets.token_hex(16))

@@ -1,0 +1,42 @@
+// The fairness page's list of earlier pairs, with this browser's verdict on each.
+
+import { Refusal } from "../api.js";
+import { byId, element } from "../dom.js";
+import { hasWebCrypto } from "../verifier/draws.js";
+import { audit } from "./audit.js";
+import { knownPair } from "./memory.js";
+import { warn } from "./notices.js";
+import { shownSeeds } from "./seeds.js";
+
+const list = byId("earlier-pairs");
+
+function showVerdicts() {
+  for (const row of list.querySelectorAll("[data-pair]")) {
+    const { checked, problems, isExcused } = knownPair(row.dataset.pair);
+    let [tone, text] = ["success", "verified here"];
+    if (problems) [tone, text] = isExcused ? ["warning", "changed by a restore"] : ["error", "failed"];
+    const badge = checked || problems ? element("span", { class: `badge ${tone}` }, text) : "";
+    row.querySelector("[data-verdict]").replaceChildren(badge);
+  }
+}
+
+list.addEventListener("click", async (event) => {
+  const link = event.target.closest("[data-check]");
+  if (!link || !hasWebCrypto()) return;
+  event.preventDefault();
+  try {
+    await audit(shownSeeds(), link.closest("[data-pair]").dataset.pair);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    warn("audit", error.message).scrollIntoView({ block: "nearest" });
+  }
+});
+
+document.addEventListener("pair-checked", showVerdicts);
+document.addEventListener("rotated", async () => {
+  const html = await fetch(location.pathname).then((reply) => reply.text(), () => "");
+  const fresh = new DOMParser().parseFromString(html, "text/html").getElementById(list.id);
+  if (fresh) list.replaceChildren(...fresh.children);
+  showVerdicts();
+});
+showVerdicts();

@@ -1,0 +1,123 @@
+// The seeds on show, rotating them, and betting only on the commitment that the player can see.
+
+import { Refusal, get, post, randomText } from "../api.js";
+import { byId } from "../dom.js";
+import { player } from "../player.js";
+import { Unusable } from "../verifier/json.js";
+import { cleanClientSeed, trimmed } from "../verifier/text.js";
+import { audit, auditQuietly } from "./audit.js";
+import { warn } from "./notices.js";
+import { witnessRotation, witnessRound, witnessSeeds } from "./witness.js";
+
+let shown = player.seeds;
+let lastChange = Promise.resolve();
+// Kept until it is used, so that a retry is the same request and cannot rotate twice.
+let freshSeed = randomText();
+
+export const shownSeeds = () => shown;
+
+function show(seeds) {
+  shown = seeds;
+  const isOurs = seeds.active.client_seed_source === "player";
+  byId("commitment").textContent = seeds.active.server_seed_hash;
+  byId("client-seed").textContent = seeds.active.client_seed;
+  byId("seed-source").textContent = isOurs ? "chosen by you" : "made by the house";
+  byId("seed-source").className = `badge ${isOurs ? "success" : "warning"}`;
+  byId("next-commitment").textContent = seeds.next_server_seed_hash;
+  byId("rounds-played").textContent = seeds.active.rounds_played;
+  witnessSeeds(seeds);
+}
+
+/** Rotations and bets take turns, so that each starts from the seeds that the last one left. */
+function inTurn(change) {
+  lastChange = lastChange.then(change, change);
+  return lastChange;
+}
+
+async function catchUp() {
+  show(await get("seeds/"));
+  auditQuietly(shown);
+}
+
+async function rotate(clientSeed = freshSeed) {
+  const fields = { client_seed: clientSeed, next_server_seed_hash: shown.next_server_seed_hash };
+  const reply = await post("seeds/rotate/", fields).catch(async (error) => {
+    if (error.code === "seed_changed") await catchUp();
+    throw error;
+  });
+  freshSeed = randomText();
+  await witnessRotation(shown, clientSeed, reply);
+  show(reply);
+}
+
+async function replaceHouseSeed() {
+  // Twice, because the first try may only learn that the seeds have moved on.
+  for (let tries = 0; shown.active.client_seed_source === "house"; tries += 1) {
+    try {
+      await rotate();
+      auditQuietly(shown);
+      return;
+    } catch (error) {
+      if (error.code === "ride_open") {
+        warn("house-seed", "The house made this pair’s client seed, and a ride is open on it. Your browser will make its own before the first bet after that ride.");
+        return;
+      }
+      if (error.code !== "seed_changed" || tries) throw error;
+    }
+  }
+}
+
+/** Tables call this as they open. If it fails, the first bet tries again and says why. */
+export function prepareSeeds() {
+  inTurn(replaceHouseSeed).catch((error) => {
+    if (!(error instanceof Refusal)) throw error;
+  });
+}
+
+/** Starts a round. `asked` gives, from the reply, what must match the request. */
+export function bet(path, fields, asked) {
+  return inTurn(async () => {
+    await replaceHouseSeed();
+    const commitment = shown.active.server_seed_hash;
+    const round = await post(path, { ...fields, server_seed_hash: commitment }).catch(async (error) => {
+      if (error.code === "seed_changed") {
+        await catchUp();
+        await replaceHouseSeed();
+      }
+      throw error;
+    });
+    witnessRound(round, { commitment, asked: asked(round) });
+    byId("rounds-played").textContent = round.nonce;
+    return round;
+  });
+}
+
+byId("rotate").addEventListener("submit", async (event) => {
+  event.preventDefault();
+  const form = event.target;
+  const button = form.querySelector("button");
+  // A check that ended mid-spin would give away the result before the wheel does.
+  if (button.getAttribute("aria-disabled") === "true" || document.querySelector(".is-busy")) return;
+  button.setAttribute("aria-disabled", true);
+  byId("rotate-problem").textContent = "";
+  try {
+    const typed = trimmed(form.elements.client_seed?.value ?? "");
+    const ended = await inTurn(async () => {
+      const commitment = shown.active.server_seed_hash;
+      await rotate(typed ? cleanClientSeed(typed) : undefined);
+      return commitment;
+    });
+    form.reset();
+    byId("checks").replaceChildren();
+    document.dispatchEvent(new Event("rotated"));
+    await audit(shown, ended);
+  } catch (error) {
+    if (!(error instanceof Refusal || error instanceof Unusable)) throw error;
+    byId("rotate-problem").textContent = error.message;
+  } finally {
+    button.setAttribute("aria-disabled", false);
+  }
+});
+
+// A double click must not rotate again and wipe the verdict of the first.
+byId("rotate").addEventListener("click", (event) => event.detail > 1 && event.preventDefault());

@@ -1,0 +1,64 @@
+"""The server's own checks, for a browser without scripts or WebCrypto."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import render
+from django.views.decorators.http import require_http_methods, require_safe
+
+from games.core.refusals import Code, Refusal
+from games.players.models import Player
+from games.rounds.player_pages import player_page
+from games.rounds.records import archive_chunks
+from games.seeds.models import State
+from games.seeds.records import pairs_of
+from games.web.downloads import download
+from games.web.errors import status_of
+from games.web.middleware import accepts_body_up_to
+from games.web.throttles import client_address, throttle
+from verification.pages.offline import offline_page
+from verification.pages.working import work_out
+from verification.replay.archive import read_archive, verify_archive
+
+MAX_UPLOAD_BYTES = 16 * 2**20
+
+
+@accepts_body_up_to(MAX_UPLOAD_BYTES)
+@require_http_methods(["GET", "HEAD", "POST"])
+def verify(request: HttpRequest) -> HttpResponse:
+    """Seeds come in the address, so that it can be shared. An archive is posted."""
+    context: dict[str, Any] = {"typed": request.GET, "max_upload_bytes": MAX_UPLOAD_BYTES}
+    is_upload, status = request.method == "POST", 200
+    try:
+        if is_upload or "server_seed" in request.GET:
+            throttle("verify", request.user.pk or client_address(request))
+            if is_upload:
+                context["verdict"] = verify_archive(read_archive(_uploaded(request)))
+            else:
+                context["working"] = work_out(request.GET)
+    except Refusal as refusal:
+        context["archive_problem" if is_upload else "seeds_problem"] = refusal.detail
+        status = status_of(refusal)
+    return render(request, "verify/verify.html", context, status=status)
+
+
+@player_page("GET", get_scope="download")
+def own_pair(request: HttpRequest, player: Player, server_seed_hash: str) -> HttpResponse:
+    pair = pairs_of(player.pk).filter(server_seed_hash=server_seed_hash).first()
+    if pair is None or pair.state != State.REVEALED:
+        raise Refusal(Code.NOT_FOUND, "You have no revealed seed pair with that commitment.")
+    verdict = verify_archive(read_archive(b"".join(archive_chunks(pair))))
+    return render(request, "verify/pair.html", {"pair": pair, "verdict": verdict})
+
+
+@require_safe
+def offline(request: HttpRequest) -> HttpResponseBase:
+    throttle("download", request.user.pk or client_address(request))
+    page = offline_page().encode()
+    return download("fairhouse-verifier.html", [page], "text/html; charset=utf-8")
+
+
+def _uploaded(request: HttpRequest) -> bytes:
+    if (file := request.FILES.get("archive")) is None:
+        raise Refusal(Code.INVALID_REQUEST, "Choose an archive file first.")
+    return file.read()
