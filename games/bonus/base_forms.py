@@ -163,7 +163,7 @@ class TableForm(LabForm):
 
     def show(self, refusal: Refusal) -> None:
         if isinstance(refusal, MixedVersions):
-            self.add_error("version", "The rows are of several game versions. Choose one.")
+            self.add_error("version", refusal.detail)
         elif isinstance(refusal, Mistakes):
             for path, said in refusal.mistakes:
                 name = "_".join(map(str, path[1:]))
@@ -175,6 +175,12 @@ class TableForm(LabForm):
                     self.add_error("text", Mistakes([(path, said)]).detail)
         else:
             super().show(refusal)
+
+    def refuse(self, detail: str) -> None:
+        # A table too long to read here cannot offer its versions as a list, so one is typed.
+        if self.entries["text"].startswith("version,"):
+            self.fields["version"].widget = forms.TextInput()
+        super().refuse(detail)
 
     def _settings(self) -> dict[str, Any]:
         settings: dict[str, Any] = {}

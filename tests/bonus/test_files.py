@@ -114,6 +114,15 @@ def test_an_unclear_file_is_refused_with_the_place_and_the_cause(said):
     assert said in refused.value.detail
 
 
+def test_awkward_labels_survive_being_shown_as_text():
+    labels = ['Bell, "gold",', "a;b|c", "", "x" * 200]
+    table = read_table(
+        workbook(A=[["label", "weight", "pays"], *([text, 1, 1.125] for text in labels)])
+    )
+    assert [row.get("label", "") for row in table.rows()] == labels
+    assert read_table(table.as_text()).rows() == table.rows()
+
+
 def test_what_was_left_out_is_told():
     table = read_table("id,weight,pays\n1,3,0\n2,1,5\nTotal,4,5\n")
     assert table.notes == [

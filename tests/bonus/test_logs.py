@@ -46,8 +46,9 @@ SAVED_WAYS = {
 @pytest.mark.parametrize("way", SAVED_WAYS)
 def test_a_log_gives_the_same_counts_however_it_was_saved(way):
     counts = "times seen,pays\n1200,0\n500,0.5\n200,2\n80,10\n20,50\n"
-    assert read_table(SAVED_WAYS[way]).as_text() == counts
-    assert read_table(counts).is_log
+    log = read_table(SAVED_WAYS[way])
+    assert log.rows() == read_table(log.as_text()).rows() == read_table(counts).rows()
+    assert [row["times seen"] for row in log.rows()] == [1200, 500, 200, 80, 20]
 
 
 def test_a_spin_log_gives_buckets_and_intervals_that_carry_through():

@@ -78,7 +78,7 @@ def test_a_file_replaces_the_box_and_can_be_changed_afterwards_without_it(client
     pricing = priced(client, file=sheet)
     assert pricing.passport["ev"] == 40
     entries = values_in(client.get(f"/odds/passports/{pricing.id}/edit/").context["form"])
-    assert entries["text"] == "weight,pays\n3,0\n1,8\n"
+    assert entries["text"] == "weight, pays\n3,      0\n1,      8\n"
     assert submit(client, **entries | {"spins": "5"}).context["passport"]["ev"] == 20
 
 
@@ -129,6 +129,15 @@ def test_a_long_log_is_read_by_the_worker_which_asks_for_its_version_there(clien
     assert Pricing.objects.get().upload is None
     passport = submit(client, **values_in(form) | {"version": "old"}).context["passport"]
     assert (passport["ev"], passport["observed"]["rows"]) == (24.5, 6000)
+
+
+def test_a_log_that_stays_long_once_counted_still_lets_its_version_be_chosen(client):
+    log = "version,win\n" + "".join(f"old,{win}\nnew,{win}\n" for win in range(6000))
+    job = priced(client, file=log)
+    tasks.run_job(str(job.id))
+    form = client.get(job.get_absolute_url()).context["form"]
+    assert '"new" (6,000 rows)' in form.non_field_errors()[0]
+    assert not form["version"].is_hidden
 
 
 def test_a_long_file_that_the_worker_cannot_read_comes_back_with_the_row(client):

@@ -1,7 +1,5 @@
 """A pay table or a log, read from a sheet."""
 
-import csv
-import io
 import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -23,6 +21,7 @@ Row = dict[str, Any]
 
 NO_VERSION = "(none)"
 _MOST_VERSIONS = 50
+_WIDEST_PADDING = 20
 _FINEST_STEP = 10**9
 _TEXT_ROLES = (Role.STATE, Role.LABEL, Role.NEXT, Role.SPECIAL)
 _EXTRA_NUMBER_ROLES = (Role.ADD_SPINS, Role.ADDS, Role.ADDS_CELLS)
@@ -75,7 +74,7 @@ class Table:
         }
 
     def as_text(self) -> str:
-        """The same table as plain CSV, which `read_table` reads back unchanged."""
+        """The same table as CSV in aligned columns, which `read_table` reads back unchanged."""
         named = list(self.versions) != [NO_VERSION]
         rows = [
             row | ({Role.VERSION: name} if named else {})
@@ -83,13 +82,23 @@ class Table:
             for row in rows
         ]
         columns = [role for role in _COLUMN_ORDER if any(role in row for row in rows)]
-        text = io.StringIO()
-        writer = csv.writer(text, lineterminator="\n")
-        writer.writerow(columns)
-        for row in rows:
-            cells = (row.get(role, "") for role in columns)
-            writer.writerow(cell_text(c) if isinstance(c, Fraction) else c for c in cells)
-        return text.getvalue()
+        lines = [[str(role) for role in columns]]
+        lines += [[_csv_cell(row.get(role, "")) for role in columns] for row in rows]
+        widths = [
+            min(max(map(len, cells)), _WIDEST_PADDING) + 2 for cells in zip(*lines, strict=True)
+        ]
+        return "".join(
+            "".join(
+                f"{cell},".ljust(width) for cell, width in zip(line, widths, strict=True)
+            ).rstrip(", ")
+            + "\n"
+            for line in lines
+        )
+
+
+def _csv_cell(cell: object) -> str:
+    text = cell_text(cell) if isinstance(cell, Fraction) else str(cell)
+    return '"' + text.replace('"', '""') + '"' if set(text) & set(',"\n') else text
 
 
 def read_table(data: bytes | str, sheet_name: str | None = None) -> Table:
