@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from verification.reconciliation import api
+
+urlpatterns = [
+    path("reconciliations/download/", api.DownloadView.as_view(), name="reconciliation_download"),
+    path("reconciliations/<str:date>/", api.ReportView.as_view(), name="reconciliation"),
+]

@@ -44,6 +44,22 @@ class Figures:
     def has_play(self) -> bool:
         return bool(self.games)
 
+    @property
+    def rounds(self) -> int:
+        return sum(line.rounds for line in self.games)
+
+    @property
+    def stakes_cents(self) -> int:
+        return sum(line.stakes_cents for line in self.games)
+
+    @property
+    def payouts_cents(self) -> int:
+        return sum(line.payouts_cents for line in self.games)
+
+    @property
+    def ggr_cents(self) -> int:
+        return self.stakes_cents - self.payouts_cents
+
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
 

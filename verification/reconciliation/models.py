@@ -4,8 +4,6 @@ from django.urls import reverse
 
 from games.storage import clock
 
-MAX_NOTE_LENGTH = 2000
-
 
 class Status(models.TextChoices):
     OK = "ok", "ok"

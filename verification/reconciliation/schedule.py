@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
+from itertools import groupby
 
 from django.db.models import Min
 from django.utils import timezone
@@ -25,6 +26,13 @@ def parse_day(typed: str) -> date:
         with suppress(ValueError):
             return date.fromisoformat(typed)
     raise Refusal(Code.INVALID_REQUEST, f"{quoted(typed)} is not a date in the form YYYY-MM-DD.")
+
+
+def parse_month(typed: str) -> date:
+    """The month's first day."""
+    with suppress(Refusal):
+        return parse_day(f"{typed}-01")
+    raise Refusal(Code.INVALID_REQUEST, f"{quoted(typed)} is not a month in the form YYYY-MM.")
 
 
 def today() -> date:
@@ -76,3 +84,10 @@ def next_run(day: date, *, actor: Player | None = None, reason: str = "") -> Run
         run.ends_at = after.starts_at
     run.ends_at = max(run.starts_at, run.ends_at)
     return run
+
+
+def describe_days(days: list[date]) -> str:
+    """Sorted days, with each unbroken run as its first and last."""
+    runs = groupby(enumerate(days), key=lambda each: each[1].toordinal() - each[0])
+    spans = ([day for _, day in run] for _, run in runs)
+    return ", ".join(f"{span[0]} to {span[-1]}" if span[1:] else str(span[0]) for span in spans)

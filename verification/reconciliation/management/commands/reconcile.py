@@ -4,10 +4,13 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
+from games.core.cents import display_cents
 from games.core.refusals import Refusal
 from verification.reconciliation.days import reconcile_day
 from verification.reconciliation.documents import report_document
-from verification.reconciliation.models import Status
+from verification.reconciliation.exports.tables import shown
+from verification.reconciliation.figures import BALANCE_NAMES, Figures
+from verification.reconciliation.models import Report, Status
 from verification.reconciliation.schedule import parse_day
 
 
@@ -28,6 +31,32 @@ class Command(BaseCommand):
             report = reconcile_day(day=parse_day(options["day"]), reason=options["reason"])
         except Refusal as refusal:
             raise CommandError(refusal.detail, returncode=2) from None
-        self.stdout.write(json.dumps(report_document(report), indent=2))
+        as_json = options["json"]
+        self.stdout.write(
+            json.dumps(report_document(report), indent=2) if as_json else _text(report)
+        )
         if report.status == Status.FAILED:
             raise CommandError(f"{report.date} failed.", returncode=1)
+
+
+def _text(report: Report) -> str:
+    figures = Figures.from_json(report.figures)
+    played = f"{report.rounds_replayed:,} rounds replayed" if figures.has_play else "no play"
+    lines = [f"{report}: {report.status}", f"{report.time_zone}, {report.currency}, {played}", ""]
+    for game in figures.games:
+        lines.append(
+            f"{game.title}: {game.rounds:,} rounds, stakes {display_cents(game.stakes_cents)}, "
+            f"payouts {display_cents(game.payouts_cents)}, GGR {display_cents(game.ggr_cents)}"
+        )
+        if game.turnover_cents:
+            rtp, expected = shown(game.actual_rtp), shown(game.expected_rtp)
+            lines.append(
+                f"  RTP {rtp}, expected {expected} ± {shown(game.tolerance)}: {game.verdict}"
+            )
+        lines.append("")
+    for name in BALANCE_NAMES:
+        cents = display_cents(getattr(figures.balances, name))
+        lines.append(f"{name.replace('_', ' ').capitalize():<12}{cents:>20}")
+    if report.findings:
+        lines += ["", *(f"[{found['check']}] {found['detail']}" for found in report.findings)]
+    return "\n".join(lines)

@@ -1,0 +1,64 @@
+from typing import Any, cast
+
+from django.http import StreamingHttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.permissions import BasePermission
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from games.players.models import Player
+from games.web.api import ApiView, replies
+from verification.reconciliation import periods, schedule
+from verification.reconciliation.documents import report_document
+from verification.reconciliation.exports import workbook
+from verification.reconciliation.serializers import DownloadQuery, ReportSerializer, VersionQuery
+
+
+class IsFinance(BasePermission):
+    message = "Reports are for finance staff."
+
+    def has_permission(self, request: Request, view: Any) -> bool:
+        return request.user.is_staff and request.user.has_perm("reconciliation.download_report")
+
+
+class FinanceView(ApiView):
+    permission_classes = (IsFinance,)
+    throttle_scope = "download"
+
+
+class ReportView(FinanceView):
+    @extend_schema(
+        operation_id="get_reconciliation",
+        summary="A day's report",
+        description="For finance staff. Until the day has closed, it is provisional and not stored.",
+        parameters=[
+            OpenApiParameter("date", OpenApiTypes.DATE, OpenApiParameter.PATH),
+            VersionQuery,
+        ],
+        responses=replies({200: ReportSerializer}),
+    )
+    def get(self, request: Request, date: str) -> Response:
+        query = VersionQuery(data=request.query_params)
+        query.is_valid(raise_exception=True)
+        report = periods.find_report(schedule.parse_day(date), query.validated_data.get("version"))
+        return Response(report_document(report))
+
+
+class DownloadView(FinanceView):
+    @extend_schema(
+        operation_id="download_reconciliations",
+        summary="A day, a month or a range, as XLSX or CSV",
+        description="For finance staff. Give `date`, or `month`, or `first_day` and `last_day`.",
+        parameters=[DownloadQuery],
+        responses=replies(
+            {
+                (200, workbook.CONTENT_TYPE): OpenApiTypes.BINARY,
+                (200, "text/csv"): OpenApiTypes.BINARY,
+            }
+        ),
+    )
+    def get(self, request: Request) -> StreamingHttpResponse:
+        query = DownloadQuery(data=request.query_params)
+        query.is_valid(raise_exception=True)
+        return query.download(cast(Player, request.user))

@@ -1,0 +1,172 @@
+"""The tables that come from stored reports."""
+
+from collections.abc import Iterator
+
+from games.rounds.registry import GAMES
+from games.web.downloads import Cell, amount
+from verification.reconciliation.changes import Cents, changes
+from verification.reconciliation.exports.tables import Row, Table
+from verification.reconciliation.figures import TRAILING_DAYS, Figures
+from verification.reconciliation.models import Report, Resolution, Status
+from verification.reconciliation.periods import Period
+from verification.replay.rtp import Line
+
+NO_PLAY = "There was no play."
+_RTP_HEADINGS = ("Turnover", "Wins", "Actual RTP", "Expected RTP", "Tolerance ±", "Verdict")
+_GAME_HEADINGS = ("Game", "Rules", "Rounds", "Stakes", "Payouts", "GGR", "Payouts / stakes", "Bets")
+
+
+def summary(period: Period) -> Table:
+    figures, reports = period.figures, period.reports
+    statuses = [report.status for report in reports]
+    rows: list[Row] = [
+        ("Status", max(statuses, key=Status.values.index, default="no report")),
+        ("Days reported", len(reports)),
+        ("Days missing", len(period.missing)),
+        ("Days signed off", sum(hasattr(report, "sign_off") for report in reports)),
+        ("Findings", sum(len(report.findings) for report in reports)),
+    ]
+    if reports:
+        rows += [
+            ("Rounds replayed", sum(report.rounds_replayed for report in reports)),
+            *_takings(figures),
+            ("Player funds at the end", amount(figures.balances.closing)),
+            ("Liability at the end", amount(figures.balances.liability)),
+        ]
+    return Table("Summary", ("Figure", "Value"), rows, note=_if_no_play(period))
+
+
+def days(period: Period) -> Table:
+    def row(report: Report) -> Row:
+        figures = Figures.from_json(report.figures)
+        signed = getattr(report, "sign_off", None)
+        return (
+            report.date,
+            report.status,
+            report.version or None,
+            report.rounds_replayed,
+            *(cents for _, cents in _takings(figures)),
+            signed and signed.actor.username,
+            "Provisional." if report.provisional else None if figures.has_play else NO_PLAY,
+        )
+
+    headings = ("Date", "Status", "Version", "Rounds", "Stakes", "Payouts", "GGR")
+    rows = [row(report) if report else (day, "missing", *[None] * 7) for day, report in period.days]
+    return Table("Days", (*headings, "Signed off by", "Note"), rows)
+
+
+def games(period: Period) -> Table:
+    return _game_table("Games", period.figures.games, period)
+
+
+def trailing(period: Period) -> Table:
+    note = f"The {TRAILING_DAYS} days up to {period.reports[-1].date}." if period.reports else ""
+    return _game_table(f"Last {TRAILING_DAYS} days", period.figures.trailing, period, note)
+
+
+def bet_kinds(period: Period) -> Table:
+    rows = [
+        (
+            GAMES[line.game].title,
+            line.rules_version,
+            line.title,
+            line.bets,
+            amount(line.ggr_cents),
+            *_rtp_cells(line),
+        )
+        for line in period.figures.bet_kinds
+    ]
+    return Table("Bet kinds", ("Game", "Rules", "Bet kind", "Bets", "GGR", *_RTP_HEADINGS), rows)
+
+
+def balances(period: Period) -> Table:
+    def row(label: Cell, figures: Figures) -> Row:
+        b = figures.balances
+        rolled = b.opening, b.grants, b.adjustments, b.stakes, b.payouts, b.closing
+        return label, *map(amount, (*rolled, b.in_play, b.open_pots, b.liability))
+
+    rows = [row(report.date, Figures.from_json(report.figures)) for report in period.reports]
+    if len(rows) > 1:
+        rows.append(row("Period", period.figures))
+    rolling = ("Opening", "Grants", "Adjustments", "Stakes", "Payouts", "Closing")
+    note = (
+        "Opening + grants + adjustments − stakes + payouts = closing, the players' funds. "
+        "Liability = closing + open pots."
+    )
+    headings = ("Date", *rolling, "Stakes in play", "Open pots", "Liability")
+    return Table("Balances", headings, rows, note=note)
+
+
+def findings(period: Period) -> Table:
+    rows = [
+        (
+            report.date,
+            report.version or None,
+            finding["check"],
+            finding.get("player"),
+            finding.get("round"),
+            finding["detail"],
+        )
+        for report in period.reports
+        for finding in report.findings
+    ]
+    return Table("Findings", ("Date", "Version", "Check", "Player", "Round", "Detail"), rows)
+
+
+def resolutions(period: Period) -> Table:
+    recorded = Resolution.objects.filter(report__date__range=(period.first, period.last))
+    rows = recorded.order_by("report__date", "pk").values_list(
+        "report__date", "report__version", "created_at", "actor__username", "note"
+    )
+    return Table("Resolutions", ("Date", "Version", "Recorded", "By", "What was found"), rows)
+
+
+def restatements(period: Period) -> Table:
+    rows = [
+        (pinned.date, pinned.version, later.version, *change)
+        for pinned, later in period.restatements
+        for change in list(change_rows(pinned, later)) or [("No figure changed", None, None)]
+    ]
+    headings = ("Date", "Closed version", "Latest version", "Figure", "As closed", "Restated")
+    note = "Days that were rerun after their month was closed."
+    return Table("Restatements", headings, rows, note=note)
+
+
+def change_rows(before: Report, after: Report) -> Iterator[Row]:
+    for change in changes(before, after):
+        yield [amount(value) if isinstance(value, Cents) else value for value in change]
+
+
+def _takings(figures: Figures) -> list[tuple[str, Cell]]:
+    totals = {
+        "Stakes": figures.stakes_cents,
+        "Payouts": figures.payouts_cents,
+        "GGR": figures.ggr_cents,
+    }
+    return [(name, amount(cents)) for name, cents in totals.items()]
+
+
+def _game_table(title: str, lines: list[Line], period: Period, note: str = "") -> Table:
+    rows = [
+        (
+            line.title,
+            line.rules_version,
+            line.rounds,
+            *map(amount, (line.stakes_cents, line.payouts_cents, line.ggr_cents)),
+            line.payout_ratio,
+            line.bets,
+            *_rtp_cells(line),
+        )
+        for line in lines
+    ]
+    if_empty = NO_PLAY if period.reports else "There is no report."
+    return Table(title, (*_GAME_HEADINGS, *_RTP_HEADINGS), rows, note, if_empty)
+
+
+def _rtp_cells(line: Line) -> Row:
+    amounts = amount(line.turnover_cents), amount(line.wins_cents)
+    return *amounts, line.actual_rtp, line.expected_rtp, line.tolerance, line.verdict
+
+
+def _if_no_play(period: Period) -> str:
+    return NO_PLAY if period.reports and not period.figures.has_play else ""

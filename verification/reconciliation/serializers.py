@@ -1,0 +1,129 @@
+"""The query of a download, and the shape of `documents.report_document` for the schema."""
+
+from typing import Any
+
+from django.http import StreamingHttpResponse
+from rest_framework import serializers
+
+from games.core.refusals import Code, Refusal
+from games.players.models import Player
+from games.web.fields import AmountField
+from verification.reconciliation import periods, schedule
+from verification.reconciliation.checks.findings import Check
+from verification.reconciliation.exports.files import FORMATS, TABLES, WHOLE_REPORT, download_period
+from verification.reconciliation.models import Status
+from verification.replay.rtp import VERDICTS
+
+
+class DayField(serializers.DateField):
+    def to_internal_value(self, value: Any) -> Any:
+        return schedule.parse_day(value)
+
+
+class VersionQuery(serializers.Serializer):
+    version = serializers.IntegerField(
+        required=False, min_value=1, max_value=10**6, help_text="Of a day. By default its latest."
+    )
+
+
+class DownloadQuery(VersionQuery):
+    date = DayField(required=False, help_text="One day.")
+    month = serializers.RegexField(r"^[0-9]{4}-[0-9]{2}$", required=False, help_text="YYYY-MM.")
+    first_day = DayField(required=False, help_text="Of a range.")
+    last_day = DayField(required=False, help_text="Of a range, and included in it.")
+    table = serializers.ChoiceField(
+        [WHOLE_REPORT, *TABLES], default=WHOLE_REPORT, help_text="`report` is all but `rounds`."
+    )
+    format = serializers.ChoiceField(FORMATS, default=FORMATS[0])
+    decimal_comma = serializers.BooleanField(
+        default=False, help_text="CSV with semicolons and decimal commas."
+    )
+
+    def download(self, actor: Player) -> StreamingHttpResponse:
+        asked = self.validated_data
+        return download_period(
+            period=self._period(),
+            table=asked["table"],
+            file_format=asked["format"],
+            decimal_comma=asked["decimal_comma"],
+            actor=actor,
+        )
+
+    def _period(self) -> periods.Period:
+        asked = self.validated_data
+        given = asked.keys() & {"date", "version", "month", "first_day", "last_day"}
+        if given - {"version"} == {"date"}:
+            return periods.of_report(periods.find_report(asked["date"], asked.get("version")))
+        if given == {"month"}:
+            return periods.of_month(schedule.parse_month(asked["month"]))
+        if given == {"first_day", "last_day"}:
+            return periods.of_range(asked["first_day"], asked["last_day"])
+        detail = "Name one period: a date (with or without a version), a month, or first_day and last_day."
+        raise Refusal(Code.INVALID_REQUEST, detail)
+
+
+class FindingSerializer(serializers.Serializer):
+    check = serializers.ChoiceField([check.value for check in Check])
+    detail = serializers.CharField()
+    player = serializers.CharField(required=False)
+    round = serializers.CharField(required=False)
+    pair = serializers.CharField(required=False, help_text="Its commitment.")
+
+
+class BalancesSerializer(serializers.Serializer):
+    opening = AmountField()
+    grants = AmountField()
+    adjustments = AmountField()
+    stakes = AmountField()
+    payouts = AmountField()
+    closing = AmountField()
+    in_play = AmountField()
+
+
+class LiabilitySerializer(serializers.Serializer):
+    player_funds = AmountField()
+    stakes_in_play = AmountField()
+    open_pots = AmountField()
+    total = AmountField(help_text="Player funds and open pots.")
+
+
+class RtpLineSerializer(serializers.Serializer):
+    game = serializers.CharField()
+    rules_version = serializers.IntegerField()
+    rounds = serializers.IntegerField()
+    stakes = AmountField()
+    payouts = AmountField()
+    ggr = AmountField()
+    payout_ratio = serializers.FloatField(allow_null=True, help_text="Never judged.")
+    bets = serializers.IntegerField(help_text="Spins, or flips.")
+    turnover = AmountField()
+    wins = AmountField()
+    actual_rtp = serializers.FloatField(allow_null=True)
+    expected_rtp = serializers.FloatField(allow_null=True)
+    tolerance = serializers.FloatField(allow_null=True)
+    verdict = serializers.ChoiceField(VERDICTS)
+
+
+class BetKindLineSerializer(RtpLineSerializer):
+    kind = serializers.CharField()
+    title = serializers.CharField()
+
+
+class ReportSerializer(serializers.Serializer):
+    date = serializers.DateField()
+    version = serializers.IntegerField(help_text="0 while provisional.")
+    time_zone = serializers.CharField()
+    starts_at = serializers.DateTimeField()
+    ends_at = serializers.DateTimeField()
+    currency = serializers.CharField()
+    generated_at = serializers.DateTimeField()
+    provisional = serializers.BooleanField()
+    status = serializers.ChoiceField(Status.values)
+    has_play = serializers.BooleanField()
+    rounds_replayed = serializers.IntegerField()
+    findings = FindingSerializer(many=True)
+    balances = BalancesSerializer()
+    liability = LiabilitySerializer()
+    games = RtpLineSerializer(many=True)
+    trailing_30_days = RtpLineSerializer(many=True)
+    bet_kinds = BetKindLineSerializer(many=True)
