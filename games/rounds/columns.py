@@ -4,7 +4,8 @@ The database packs each column into one value, because a Python tuple for each r
 more than all the checks together. Every read is one short statement.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -101,6 +102,21 @@ def total_by(places: Ints, values: Ints, size: int) -> Ints:
     totals = np.zeros(size, dtype=np.int64)
     np.add.at(totals, places, values)
     return totals
+
+
+@contextmanager
+def lenient_text() -> Iterator[None]:
+    """SQLite can hold text that is not UTF-8, and would fail any query that returns some."""
+    if connection.vendor != "sqlite":
+        yield
+        return
+    connection.ensure_connection()
+    sqlite = connection.connection
+    strict, sqlite.text_factory = sqlite.text_factory, lambda text: text.decode(errors="replace")
+    try:
+        yield
+    finally:
+        sqlite.text_factory = strict
 
 
 def _packed(column: str) -> str:

@@ -31,7 +31,7 @@ class ReportView(FinanceView):
     @extend_schema(
         operation_id="get_reconciliation",
         summary="A day's report",
-        description="For finance staff. Until the day has closed, it is provisional and not stored.",
+        description="For finance staff. A day that has not closed is provisional.",
         parameters=[
             OpenApiParameter("date", OpenApiTypes.DATE, OpenApiParameter.PATH),
             VersionQuery,

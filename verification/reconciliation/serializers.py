@@ -58,7 +58,9 @@ class DownloadQuery(VersionQuery):
             return periods.of_month(schedule.parse_month(asked["month"]))
         if given == {"first_day", "last_day"}:
             return periods.of_range(asked["first_day"], asked["last_day"])
-        detail = "Name one period: a date (with or without a version), a month, or first_day and last_day."
+        detail = (
+            "Name one period: a date (and perhaps a version), a month, or first_day and last_day."
+        )
         raise Refusal(Code.INVALID_REQUEST, detail)
 
 

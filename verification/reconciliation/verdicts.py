@@ -6,6 +6,7 @@ from datetime import timedelta
 from django.conf import settings
 
 from games.core.cents import display_cents
+from games.rounds.columns import lenient_text
 from games.rounds.registry import GAMES
 from verification.reconciliation.checks.accounts import orphan_transfers
 from verification.reconciliation.checks.findings import (
@@ -31,6 +32,7 @@ from verification.replay.rtp import INVESTIGATE, WATCH
 MOST_FINDINGS_OF_A_CHECK = 500
 
 
+@lenient_text()
 def make_report(request: Request, results: Iterable[Result]) -> Report:
     """An unsaved report. Give the results in the plan's order, whoever finished first."""
     whole = Result()

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from games.players.models import Player
-from games.rounds.columns import Scope
+from games.rounds.columns import Scope, lenient_text
 from games.storage.statements import fetch
 from verification.reconciliation import sql
 from verification.reconciliation.checks.accounts import check_ledgers, check_nonces
@@ -46,6 +46,7 @@ def plan(starts_at: datetime, ends_at: datetime) -> list[Work]:
     ]
 
 
+@lenient_text()
 def do(work: Work, starts_at: datetime, ends_at: datetime) -> Result:
     if work["check"] == "rounds":
         ids = work.get("ids") or range(work["first"], work["last"] + 1)
