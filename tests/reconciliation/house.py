@@ -4,12 +4,12 @@ from datetime import date, timedelta
 
 from django.contrib.auth.models import Group
 from django.db import connection
-from verification.backoffice.roles import prepare_groups
 
 from games.roulette.services import spin
 from games.storage import clock
 from tests.factories import StaffFactory
 from tests.playing import coming_pocket, unguarded
+from verification.backoffice.roles import prepare_groups
 from verification.reconciliation.days import reconcile_day
 
 DAY = date(2024, 3, 5)

@@ -75,7 +75,7 @@ FAULTS = {
     "pocket": (
         "replay",
         "lost",
-        "UPDATE roulette_spin SET pocket = CASE pocket WHEN 0 THEN 1 ELSE 0 END WHERE round_id = {lost}",
+        "UPDATE roulette_spin SET pocket = 1 - sign(pocket) WHERE round_id = {lost}",
     ),
     "winning key": ("replay", "won", on_bet("won", "key = 'ev:red'")),
     "illegal key": ("replay", "lost", on_bet("lost", "key = 'n: 99, ü'")),

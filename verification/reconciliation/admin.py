@@ -11,10 +11,10 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
-from games.house.reasons import MAX_REASON_LENGTH
 from unfold.admin import ModelAdmin
 
 from games.core.refusals import Refusal
+from games.house.reasons import MAX_REASON_LENGTH
 from games.web.throttles import throttle
 from verification.reconciliation import days, pages, schedule, signing
 from verification.reconciliation.exports.files import TABLES

@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from datetime import date
 
 from django.db import IntegrityError, transaction
-from games.house.reasons import clean_reason
 
 from games.core.refusals import Code, Refusal
 from games.house.events import record_event
+from games.house.reasons import clean_reason
 from games.players.models import Player
 from verification.reconciliation import periods, schedule
 from verification.reconciliation.models import MonthClose, Report, Resolution, Run, SignOff

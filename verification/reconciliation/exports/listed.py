@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Case, CharField, F, Q, QuerySet, Sum, When
+from django.db.models import BigIntegerField, Case, CharField, F, Q, QuerySet, Sum, When
 from django.db.models.functions import Cast
 
 from games.core.cents import MAX_CENTS, display_cents
@@ -20,10 +20,6 @@ from verification.reconciliation.periods import Period
 
 PAGE_SIZE = 2000
 
-_WALLET_CHANGE = Case(
-    When(source=Account.WALLET, then=-F("amount_cents")),
-    When(target=Account.WALLET, then=F("amount_cents")),
-)
 _ROUND_HEADINGS = (
     *("Settled", "Round", "Player", "Game", "Rules", "Stake", "Payout", "GGR"),
     *("Started", "Nonce", "Client seed", "Commitment"),
@@ -55,7 +51,7 @@ def adjustments(period: Period) -> Table:
         created_at__gte=period.starts_at,
         created_at__lt=period.ends_at,
     )
-    columns = "player__username", _WALLET_CHANGE, "balance_after_cents", "reason"
+    columns = "player__username", _change_to(Account.WALLET), "balance_after_cents", "reason"
     rows = (
         (at, pk, player, money(cents), money(balance), reason)
         for at, pk, player, cents, balance, reason in _by_time(made, "created_at", *columns)
@@ -90,20 +86,26 @@ def _round_rows(chosen: QuerySet[Round]) -> Iterator[Row]:
 
 
 def _balance_rows(moment: datetime) -> Iterator[Row]:
-    held = Case(
-        When(target=Account.IN_PLAY, then=F("amount_cents")),
-        When(source=Account.IN_PLAY, then=-F("amount_cents")),
-    )
+    closing_sum, in_play_sum = (Sum(_change_to(a)) for a in (Account.WALLET, Account.IN_PLAY))
     ledger = Transfer.objects.filter(created_at__lt=moment, amount_cents__range=(1, MAX_CENTS))
     for players in keyset_pages(Player.objects.only("username"), size=PAGE_SIZE):
         names = {player.pk: player.username for player in players}
         sums = (
             ledger.filter(player__in=names)
             .values_list("player")
-            .annotate(closing=Sum(_WALLET_CHANGE, default=0), held=Sum(held, default=0))
+            .annotate(closing=closing_sum, in_play=in_play_sum)
         )
         for pk, closing, in_play in sums.order_by("player"):
             yield names[pk], money(closing), money(in_play)
+
+
+def _change_to(account: Account) -> Case:
+    return Case(
+        When(target=account, then=F("amount_cents")),
+        When(source=account, then=-F("amount_cents")),
+        default=0,
+        output_field=BigIntegerField(),
+    )
 
 
 def _by_time(rows: QuerySet[Any], time: str, *columns: Any) -> Iterator[tuple[Any, ...]]:
