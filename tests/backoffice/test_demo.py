@@ -1,0 +1,84 @@
+from datetime import UTC, datetime
+from io import StringIO
+from random import Random
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from games.house.models import House
+from games.players.models import Player
+from games.rounds.models import Round
+from games.rounds.rotation import pairs_waiting_on_a_ride
+from games.seeds import vault
+from games.storage import clock
+from verification.backoffice.demo import simulation
+from verification.reconciliation.models import Report
+from verification.reviews.models import Review
+
+
+@pytest.fixture(autouse=True)
+def _seeded(db, monkeypatch):
+    chance = Random(1)
+    monkeypatch.setattr(simulation, "Random", lambda: chance)
+    monkeypatch.setattr(vault, "generate_server_seed", lambda: chance.randbytes(32).hex())
+
+
+def demo(*options):
+    output = StringIO()
+    call_command("demo", *options, stdout=output, stderr=output)
+    return output.getvalue()
+
+
+def test_the_demo_plays_by_the_real_rules_and_leaves_a_days_work(settings):
+    settings.TIME_ZONE = "Europe/Berlin"
+    # The clocks go forward on the 30th.
+    now = datetime(2031, 4, 1, 9, tzinfo=UTC)
+    with clock.fixed_at(now):
+        output = demo("--days=3", "--rounds=300")
+
+    assert "Played 150 of 300 rounds" in output
+    assert Round.objects.filter(created_at__lte=now).count() == 300
+    assert set(Round.objects.values_list("game", flat=True)) == {"roulette", "koban"}
+    assert [(r.date.day, r.findings) for r in Report.objects.order_by("date")] == [
+        (29, []),
+        (30, []),
+        (31, []),
+    ]
+    assert Review.objects.exists()
+    assert Round.objects.open().count() > pairs_waiting_on_a_ride().count() == 1
+    assert not any(player.has_usable_password() for player in Player.objects.all())
+
+
+def test_the_first_start_after_a_demo_still_shows_the_passwords():
+    demo("--days=1", "--rounds=1")
+    output = StringIO()
+    call_command("prepare_staff", stdout=output)
+    assert "\noperator  " in output.getvalue()
+
+
+def test_staff_alone_do_not_make_an_installation_used(operator):
+    assert "5  rounds" in demo("--days=1", "--rounds=5")
+
+
+def test_the_demo_refuses_an_installation_with_a_player(player):
+    with pytest.raises(CommandError, match="only an empty installation"):
+        demo()
+
+
+def test_the_demo_refuses_production(settings):
+    settings.FAIRHOUSE_PRODUCTION = True
+    with pytest.raises(CommandError, match="production"):
+        demo()
+
+
+def test_a_demo_that_cannot_finish_leaves_nothing_behind():
+    House.objects.create(is_open=False)
+    with pytest.raises(CommandError, match="The house is closed"):
+        demo()
+    assert not Player.objects.exists()
+
+
+@pytest.mark.parametrize("option", ["--days=0", "--days=367", "--rounds=0", "--rounds=200001"])
+def test_the_demo_states_its_limits(option):
+    with pytest.raises(CommandError, match="must be from 1 to"):
+        demo(option)
