@@ -16,7 +16,7 @@ function draw(canvas, { days, actual, expected, low, high }) {
       labels: days,
       datasets: [
         { label: "Actual", data: actual, ...line("accent"), borderWidth: 2, pointBackgroundColor: marks, pointBorderColor: marks },
-        { label: "Expected", data: expected, ...line("muted"), borderWidth: 1, borderDash: [4, 4], pointRadius: 0 },
+        { label: "Expected", data: expected, ...line("muted"), borderWidth: 1, pointRadius: 0 },
         { label: "Tolerance", data: high, ...band, fill: "+1" },
         { label: "Down to", data: low, ...band },
       ],
@@ -27,7 +27,7 @@ function draw(canvas, { days, actual, expected, low, high }) {
       interaction: { mode: "index", intersect: false },
       scales: {
         x: { grid: { display: false }, ticks: { color: colour("muted"), maxRotation: 0, maxTicksLimit: 6 } },
-        y: { grid: { color: colour("line") }, ticks: { color: colour("muted"), callback: (v) => percent(v, 0) } },
+        y: { grid: { color: "rgb(128 140 160 / 15%)" }, ticks: { color: colour("muted"), maxTicksLimit: 6, callback: (v) => percent(v, 0) } },
       },
       plugins: {
         legend: { position: "bottom", labels: { color: colour("muted"), boxWidth: 12, filter: (item) => item.datasetIndex < 3 } },

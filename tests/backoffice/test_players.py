@@ -36,6 +36,12 @@ def test_a_blocked_player_can_cash_out_but_not_bet_until_unblocked(operator, pla
     assert [event.after for event in logged("player_unblocked")] == [{"blocked": False}]
 
 
+def test_a_players_page_offers_only_what_applies(operator, player):
+    page = operator.read("players_player_change", player.pk)
+    assert ">Block</a>" in page
+    assert ">Unblock</a>" not in page
+
+
 def test_unblocking_does_not_end_a_players_own_break(operator, player):
     take_break(player_id=player.pk, length=timedelta(days=7))
     operator.post("players_player_block", player.pk, reason="Under review")
@@ -55,7 +61,7 @@ def test_a_reset_link_works_once_and_is_kept_nowhere(operator, player):
     for password in ("the first new password", "the second new password"):
         browser = Client()
         form = browser.get(link, follow=True).request["PATH_INFO"]
-        browser.post(form, {"new_password1": password, "new_password2": password})
+        browser.post(form, {"new_password": password})
     player.refresh_from_db()
     assert player.check_password("the first new password")
 

@@ -36,7 +36,7 @@ _SECTIONS: dict[str, list[tuple[str, str, str, str | None]]] = {
     ],
     "Records": [
         ("Rounds", "casino", "rounds_round_changelist", "rounds.view_round"),
-        ("Ledger", "receipt_long", "wallet_transfer_changelist", "wallet.view_transfer"),
+        ("Transfers", "receipt_long", "wallet_transfer_changelist", "wallet.view_transfer"),
         ("Event log", "history", "house_event_changelist", "house.view_event"),
     ],
     "Access": [
@@ -61,8 +61,10 @@ def sidebar(request: Any) -> list[dict[str, Any]]:
                 sections.setdefault(section, []).append(item | {"active": False})
 
     # The longest link that the address starts with: one page's address may extend another's.
+    # Tables are shown on the house's page.
     items = [item for section in sections.values() for item in section]
-    if around := [item for item in items[1:] if request.path.startswith(item["link"])]:
+    path = request.path.replace("/house/table/", "/house/house/")
+    if around := [item for item in items[1:] if path.startswith(item["link"])]:
         max(around, key=lambda item: len(item["link"]))["active"] = True
     items[0]["active"] = request.path == items[0]["link"]
     return [{"title": title, "items": items} for title, items in sections.items()]

@@ -40,6 +40,8 @@ class Operation:
     danger: bool = False
     template: str = "backoffice/operation.html"
 
+    do_not_call_in_templates = True
+
     def __call__(self, method: Method) -> Method:
         """Marks `method(self, request, row, **values)`, which returns a message or a page."""
         method.operation = self  # type: ignore[attr-defined]

@@ -64,7 +64,7 @@ class EventAdmin(OfficeAdmin):
         return cells.link(cells.list_url(Event, q=row.action), words)
 
     def about(self, row: Event) -> str:
-        return cells.link(cells.list_url(Event, q=row.subject), Truncator(row.subject).chars(24))
+        return cells.link(cells.list_url(Event, q=row.subject), Truncator(row.subject).chars(20))
 
     def why(self, row: Event) -> str:
         return Truncator(row.reason).chars(50)
@@ -91,4 +91,6 @@ def _text(value: Any) -> str:
         return "yes" if value else "no"
     if value is None or isinstance(value, str):
         return value or ""
+    if isinstance(value, list):
+        return ", ".join(map(_text, value))
     return json.dumps(value, ensure_ascii=False)
