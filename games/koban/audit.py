@@ -31,7 +31,9 @@ def replay(batch: Batch) -> Replayed:
     legal = (numbers >= 1) & (numbers <= koban.MAX_FLIPS) & (calls != UNREADABLE) & (made != AFTER)
     wrong = np.zeros(size, dtype=bool)
     wrong[rides[~legal & ~later]] = True
-    rides, numbers, calls, faces, made = (c[legal] for c in (rides, numbers, calls, faces, made))
+    # In a fixed order, so that sums of floats do not depend on how the database read its rows.
+    kept = np.flatnonzero(legal)[np.lexsort((numbers[legal], rides[legal]))]
+    rides, numbers, calls, faces, made = (c[kept] for c in (rides, numbers, calls, faces, made))
 
     wrong[rides[faces != (batch.draws(rides, numbers - 1) >= 0.5)]] = True
     started = batch.created[rides]

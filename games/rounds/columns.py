@@ -21,9 +21,6 @@ from games.storage.statements import fetch
 UNREADABLE = -1
 BEFORE, DURING, AFTER = range(3)
 
-_ARRAY_HEADER_BYTES = 20
-_ARRAY_ELEMENT = np.dtype([("length", ">i4"), ("value", ">i8")])
-
 
 @dataclass(frozen=True, slots=True)
 class Scope:
@@ -126,7 +123,7 @@ def _packed(column: str) -> str:
         if on_sqlite:
             return f"CAST(group_concat({spaceless} || ' ', '') AS BLOB)"
         return f"textsend(string_agg({spaceless}, ' ') || ' ')"
-    return f"group_concat({column})" if on_sqlite else f"array_send(array_agg(({column})::int8))"
+    return f"group_concat({column})" if on_sqlite else f"string_agg(int8send({column}), NULL)"
 
 
 def _unpacked(column: str, packed: Any) -> Any:
@@ -136,8 +133,7 @@ def _unpacked(column: str, packed: Any) -> Any:
         return np.empty(0, dtype=np.int64)
     if isinstance(packed, str):
         return np.fromstring(packed, dtype=np.int64, sep=",")
-    elements = np.frombuffer(packed, _ARRAY_ELEMENT, offset=_ARRAY_HEADER_BYTES)
-    return elements["value"].astype(np.int64)
+    return np.frombuffer(packed, ">i8").astype(np.int64)
 
 
 def _fetch_packed(query: str, params: Mapping[str, Any]) -> tuple[Any, ...]:

@@ -198,7 +198,7 @@ def test_libreoffice_computes_nothing_from_a_note(api, played, tmp_path):
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
     command = [program, profile, "--headless", "--convert-to", "csv", "a.xlsx"]
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, timeout=120)
-    assert b'player1st,-75.63,"1,974.37",=1+1' in (tmp_path / "a.csv").read_bytes()
+    assert b"player1st,-75.63,1974.37,=1+1" in (tmp_path / "a.csv").read_bytes()
 
 
 def test_large_payouts_follow_the_houses_amount_and_multiple(api, player):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array
 
 from games.rules.wagers import Floats, Ints, Wagers
 from verification.replay import martingale
@@ -137,6 +137,9 @@ def measure_by_player(line: Line, wagers: Wagers, players: Ints) -> tuple[Line, 
 
 
 def _measured(line: Line, wagers: Wagers, groups: Ints, count: int) -> tuple[Line, Floats]:
+    # Most bets have the shape of many others, and this puts them side by side.
+    order = np.argsort(wagers.variance)
+    wagers, groups = wagers[order], groups[order]
     high = _costs(wagers.best - wagers.expected, wagers.variance, groups, count)
     low = _costs(wagers.expected - wagers.worst, wagers.variance, np.zeros_like(groups), 1)
     measured = replace(
@@ -153,19 +156,17 @@ def _measured(line: Line, wagers: Wagers, groups: Ints, count: int) -> tuple[Lin
 
 
 def _costs(reach: Floats, variance: Floats, groups: Ints, count: int) -> Floats:
-    """Summed costs by group. Bets of one shape cost the same, and most shapes repeat."""
+    """Summed costs by group, worked out once for each run of like bets."""
     risky = (variance > 0) & (reach > 0)
     reach, variance, groups = reach[risky], variance[risky], groups[risky]
-    _, reach_ranks = np.unique(reach, return_inverse=True)
-    _, variance_ranks = np.unique(variance, return_inverse=True)
-    shapes, shape_of = np.unique(reach_ranks * len(reach) + variance_ranks, return_inverse=True)
-    examples = np.empty(len(shapes), dtype=np.int64)
-    examples[shape_of] = np.arange(len(reach))
+    is_new = (np.diff(reach, prepend=0) != 0) | (np.diff(variance, prepend=0) != 0)
+    shapes = np.flatnonzero(is_new)
     costs = np.empty((len(shapes), len(martingale.LAMBDAS)))
     for start in range(0, len(shapes), _BETS_AT_ONCE):
-        some = examples[start : start + _BETS_AT_ONCE]
+        some = shapes[start : start + _BETS_AT_ONCE]
         costs[start : start + _BETS_AT_ONCE] = martingale.bet_costs(reach[some], variance[some])
-    return csr_array((np.ones(len(reach)), (groups, shape_of)), (count, len(shapes))) @ costs
+    starts = np.append(shapes, len(reach))
+    return csc_array((np.ones(len(reach)), groups, starts), (count, len(shapes))) @ costs
 
 
 def _added(lines: list[Line]) -> Line:

@@ -124,7 +124,7 @@ def batches(scope: Scope, rounds: Rounds, seeds: Seeds) -> Iterator[tuple[Audit,
 
 def _committed_stream(*stored: object) -> HashStream | None:
     try:
-        return _opened(*stored)
+        return open_seed(*stored)
     except _NotCommitted:
         return None
 
@@ -136,7 +136,7 @@ class _NotCommitted(Exception):
 # Decrypting costs as much as thirty rounds, and every part meets the same pairs. The key is the
 # stored values themselves, so an edited row is opened afresh.
 @lru_cache(maxsize=20_000)
-def _opened(*stored: object) -> HashStream:
+def open_seed(*stored: object) -> HashStream:
     pair = SeedPair(**dict(zip(_SEED_FIELDS, stored, strict=True)))
     if not all(isinstance(value, str) for value in stored) or not vault.matches_commitment(pair):
         raise _NotCommitted
