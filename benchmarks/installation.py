@@ -47,6 +47,11 @@ class Installation:
             raise RuntimeError(f"{arguments} gave {done.returncode}:\n{done.stdout}{done.stderr}")
         return done
 
+    def module(self, name: str, *arguments: object) -> str:
+        """Runs `python -m NAME ARGUMENTS` on this installation, and returns what it prints."""
+        command = [sys.executable, "-m", name, *map(str, arguments)]
+        return subprocess.check_output(command, env=self.environment, text=True)
+
     def web(self, *options: str) -> "WebServer":
         return self.everything("--only=web", *options)
 

@@ -26,12 +26,14 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
-def wait_for(condition: Callable[[], T | None], what: str, seconds: float = 60) -> T:
+def wait_for(
+    condition: Callable[[], T | None], what: str, seconds: float = 60, pause: float = 0.1
+) -> T:
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"Waited {seconds} seconds for {what}.")
-        time.sleep(0.1)
+        time.sleep(pause)
     return result
 
 

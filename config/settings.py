@@ -139,7 +139,13 @@ if _database["ENGINE"].endswith("sqlite3"):
     # Race tests need a file: connections to an in-memory database do not lock as real ones do.
     _database["TEST"] = {"NAME": FAIRHOUSE_DATA_DIR / "test.sqlite3"}
 else:
-    _options = {"connect_timeout": 3, "tcp_user_timeout": 10_000, "options": "-c lock_timeout=5s"}
+    _options = {
+        "connect_timeout": 3,
+        "tcp_user_timeout": 10_000,
+        "options": "-c lock_timeout=5s",
+        # Only `games.storage.statements` sends statements that can be prepared.
+        "prepare_threshold": 2,
+    }
 DATABASES = {
     "default": {
         **_database,

@@ -5,8 +5,10 @@ from datetime import datetime
 from functools import cache
 from typing import Any
 
+import psycopg
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.utils import CursorWrapper
 from django.db.models import Field, Model
 
 Converter = tuple[int, Callable[..., Any], Any]
@@ -66,25 +68,20 @@ def fetch(sql: str, params: Mapping[str, Any]) -> list[tuple[Any, ...]]:
     connection = connections[DEFAULT_DB_ALIAS]
     adapt = connection.ops.adapt_datetimefield_value
     adapted = {name: adapt(v) if isinstance(v, datetime) else v for name, v in params.items()}
-    with connection.cursor() as cursor:
-        cursor.execute(sql, adapted)
-        return cursor.fetchall()
+    return _execute(connection, sql, adapted).fetchall()
 
 
 def insert(rows: Sequence[Model]) -> None:
     """Inserts rows of one model in one statement. They do not learn their ids."""
     if rows:
         connection = connections[DEFAULT_DB_ALIAS]
-        with connection.cursor() as cursor:
-            cursor.execute(*_insertion(connection, rows))
+        _execute(connection, *_insertion(connection, rows))
 
 
 def insert_with_id(row: Model) -> None:
     connection = connections[DEFAULT_DB_ALIAS]
     sql, params = _insertion(connection, [row])
-    with connection.cursor() as cursor:
-        cursor.execute(f"{sql} RETURNING id", params)
-        (row.pk,) = cursor.fetchone()
+    ((row.pk,),) = _execute(connection, f"{sql} RETURNING id", params).fetchall()
     row._state.adding = False
 
 
@@ -93,11 +90,25 @@ def update(row: Model, name: str) -> None:
     connection = connections[DEFAULT_DB_ALIAS]
     meta = row._meta
     field: Any = meta.get_field(name)
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f'UPDATE {meta.db_table} SET "{field.column}" = %s WHERE "{meta.pk.column}" = %s',
-            [field.get_db_prep_save(getattr(row, name), connection), row.pk],
-        )
+    _execute(
+        connection,
+        f'UPDATE {meta.db_table} SET "{field.column}" = %s WHERE "{meta.pk.column}" = %s',
+        [field.get_db_prep_save(getattr(row, name), connection), row.pk],
+    )
+
+
+def _execute(connection: BaseDatabaseWrapper, sql: str, params: Any) -> CursorWrapper:
+    if connection.vendor == "postgresql":
+        # Django's cursors put values into the SQL's text. This one sends them apart, which lets
+        # psycopg prepare the statement, so PostgreSQL parses and plans it once per connection.
+        connection.ensure_connection()
+        wrap = connection.make_debug_cursor if connection.queries_logged else connection.make_cursor
+        with connection.wrap_database_errors:
+            cursor = wrap(psycopg.Cursor(connection.connection))  # type: ignore[arg-type]
+    else:
+        cursor = connection.cursor()
+    cursor.execute(sql, params)
+    return cursor
 
 
 def _insertion(connection: BaseDatabaseWrapper, rows: Sequence[Model]) -> tuple[str, list[Any]]:

@@ -1,0 +1,83 @@
+"""A keep-alive HTTP client for loopback, lean enough not to dilute the ratios that it measures."""
+
+import json
+import socket
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    status: int
+    headers: dict[str, str]
+    body: bytes
+
+    def json(self) -> Any:
+        return json.loads(self.body)
+
+
+class Client:
+    """Connects when first used, and again after any failure, which it raises as OSError."""
+
+    def __init__(self, port: int, headers: Mapping[str, str] | None = None) -> None:
+        self.port = port
+        self.headers = {"Host": "127.0.0.1", "Content-Type": "application/json", **(headers or {})}
+        self._socket: socket.socket | None = None
+
+    def get(self, path: str) -> Reply:
+        return self._request("GET", path, b"", self.headers)
+
+    def post(self, path: str, body: object = None, *, key: str = "") -> Reply:
+        headers = {**self.headers, "Idempotency-Key": key} if key else self.headers
+        return self._request("POST", path, json.dumps(body or {}).encode(), headers)
+
+    def sign_up(self, username: str) -> None:
+        body = {"username": username, "password": "a throw-away password"}
+        token = self.post("/api/v1/players/", body).json()["token"]
+        self.headers["Authorization"] = f"Token {token}"
+
+    def close(self) -> None:
+        if self._socket:
+            self._reader.close()
+            self._socket.close()
+            self._socket = None
+
+    def _request(self, method: str, path: str, body: bytes, headers: Mapping[str, str]) -> Reply:
+        lines = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
+        head = f"{method} {path} HTTP/1.1\r\n{lines}Content-Length: {len(body)}\r\n\r\n"
+        try:
+            if self._socket is None:
+                self._socket = socket.create_connection(("127.0.0.1", self.port), timeout=30)
+                self._reader = self._socket.makefile("rb")
+            self._socket.sendall(head.encode() + body)
+            return self._read_reply()
+        except OSError:
+            self.close()
+            raise
+
+    def _read_reply(self) -> Reply:
+        status = int(self._read_line().split()[1])
+        headers = {}
+        while line := self._read_line():
+            name, _, value = line.partition(": ")
+            headers[name.lower()] = value
+        if "content-length" in headers:
+            return Reply(status, headers, self._read(int(headers["content-length"])))
+        chunks = []
+        while size := int(self._read_line(), 16):
+            chunks.append(self._read(size + 2)[:-2])
+        self._read_line()
+        return Reply(status, headers, b"".join(chunks))
+
+    def _read_line(self) -> str:
+        line = self._reader.readline()
+        if not line.endswith(b"\n"):
+            raise ConnectionError("The server hung up.")
+        return line.decode("latin-1").rstrip("\r\n")
+
+    def _read(self, size: int) -> bytes:
+        data = self._reader.read(size)
+        if len(data) < size:
+            raise ConnectionError("The server hung up.")
+        return data

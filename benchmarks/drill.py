@@ -1,0 +1,204 @@
+"""`./run drill`: kill -9 each part of a busy house, then look for anything lost."""
+
+import argparse
+import json
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+import psycopg
+
+from benchmarks.client import Client
+from benchmarks.drill_players import DrillFailure, Gambler
+from benchmarks.installation import Installation
+from benchmarks.servers import Postgres, Redis, ServerMissing, wait_for
+
+PLAYERS = 6
+_ROUNDS_A_DAY = 10_000
+_RETIRE = """
+from games.rounds.rotation import rotate_for_house
+from games.seeds.models import Cause, SeedPair
+for pair in SeedPair.objects.filter(server_seed_hash__in={hashes}):
+    rotate_for_house(pair=pair, cause=Cause.OPERATOR, reason="drill")
+"""
+_UNFINISHED_PARTS = """
+    SELECT id, claimed_until FROM reconciliation_part WHERE result IS NULL AND claimed_until > now()
+"""
+
+
+class Drill:
+    """Two web servers, two workers, beat, PostgreSQL and Redis, all on loopback."""
+
+    def __init__(self, stack: ExitStack, folder: Path, kills: int) -> None:
+        self.kills = kills
+        self.postgres = stack.enter_context(Postgres())
+        self.redis = stack.enter_context(Redis(folder))
+        self.database_url = self.postgres.create_database("drill")
+        self.house = Installation(
+            folder,
+            DATABASE_URL=self.database_url,
+            CELERY_BROKER_URL=self.redis.url,
+            DJANGO_SETTINGS_MODULE="benchmarks.measured_house.settings",
+        )
+        self.today = datetime.now(UTC).date()
+        # Enough unreported days that a worker is found in the middle of one, every time.
+        self.days = [self.today - timedelta(days=ago) for ago in range(kills + 2, 1, -1)]
+        for day in self.days:
+            self.house.module(
+                "benchmarks.preload", day, "--players=20", f"--rounds={_ROUNDS_A_DAY}"
+            )
+        self.webs = [stack.enter_context(self.house.web()) for _ in range(2)]
+        ports = [web.port for web in self.webs]
+        everyone = [Gambler(number, ports) for number in range(PLAYERS + 2)]
+        self.gamblers, self.parked = everyone[:PLAYERS], everyone[PLAYERS:]
+        for gambler in everyone:
+            stack.callback(gambler.client.close)
+            stack.callback(gambler.should_stop.set)
+        self.workers = [
+            stack.enter_context(self.house.background("worker", "--concurrency=1"))
+            for _ in range(2)
+        ]
+        stack.enter_context(self.house.background("beat"))
+        self.slowest_503_seconds = 0.0
+        self.actions_without_redis = 0
+
+    def run(self) -> dict[str, object]:
+        for gambler in self.gamblers:
+            gambler.start()
+        for _ in range(self.kills):
+            self.kill_a_reconciling_worker()
+        self.park_rides_on_retired_pairs()
+        for turn in range(self.kills):
+            self.kill_a_web_server(turn)
+            self.kill_redis()
+            self.kill_postgres()
+        for gambler in self.gamblers:
+            gambler.should_stop.set()
+            gambler.join(120)
+        everyone = [*self.gamblers, *self.parked]
+        problems = [problem for gambler in everyone for problem in gambler.problems()]
+        resumed = [gambler for gambler in everyone if gambler.ride]
+        for gambler in resumed:
+            gambler.ride_on()
+            gambler.cash_out()
+        problems += self.missing_background_work()
+        return {
+            "kills of each kind": self.kills,
+            "acknowledged rounds": sum(len(gambler.acknowledged) for gambler in everyone),
+            "requests retried": sum(gambler.retries for gambler in everyone),
+            "open rides resumed": len(resumed),
+            "actions answered with Redis down": self.actions_without_redis,
+            "slowest 503 with PostgreSQL down, seconds": round(self.slowest_503_seconds, 3),
+            "reports made": self.query("SELECT count(*) FROM reconciliation_report")[0][0],
+            "problems": problems,
+        }
+
+    def kill_a_reconciling_worker(self) -> None:
+        # Holding this lock stalls a part between its claim and its result, so the kill is sure to
+        # land in the middle. Nobody can tell which worker has the part, so both die.
+        abandoned = set(self.query(_UNFINISHED_PARTS))
+        with psycopg.connect(self.database_url) as stall:
+            while True:
+                wait_for(
+                    lambda: set(self.query(_UNFINISHED_PARTS)) - abandoned, "a part", 120, 0.005
+                )
+                if stall.execute(f"{_UNFINISHED_PARTS} FOR UPDATE").fetchall():
+                    break
+            for worker in self.workers:
+                worker.kill()
+            self.query(
+                "SELECT pg_terminate_backend(pid) FROM pg_stat_activity "
+                f"WHERE {stall.info.backend_pid} = ANY(pg_blocking_pids(pid))"
+            )
+        for worker in self.workers:
+            worker.start()
+
+    def park_rides_on_retired_pairs(self) -> None:
+        """These rides sit out the crashes. Their seeds are due once they end."""
+        hashes = []
+        for gambler in self.parked:
+            gambler.open_a_ride()
+            hashes.append(gambler.read("seeds/")["active"]["server_seed_hash"])
+        self.house.run("shell", "--command", _RETIRE.format(hashes=hashes))
+
+    def kill_a_web_server(self, turn: int) -> None:
+        web = self.webs[turn % len(self.webs)]
+        web.kill()
+        self.watch_play_go_on("with one web server down")
+        web.start()
+
+    def kill_redis(self) -> None:
+        self.redis.kill()
+        self.actions_without_redis += self.watch_play_go_on("with Redis down")
+        self.redis.start()
+
+    def kill_postgres(self) -> None:
+        self.postgres.kill()
+        for web in self.webs:
+            with closing(Client(web.port, self.parked[0].client.headers)) as client:
+                sent = time.monotonic()
+                reply = client.post(
+                    "/api/v1/roulette/spins/", {"bets": [{"key": "n:1", "stake": 1}]}
+                )
+                waited = time.monotonic() - sent
+            self.slowest_503_seconds = max(self.slowest_503_seconds, waited)
+            if reply.status != 503 or "retry-after" not in reply.headers:
+                raise DrillFailure(f"With PostgreSQL down a bet got {reply.status}, not a 503.")
+        self.postgres.start()
+        self.watch_play_go_on("after PostgreSQL came back")
+
+    def watch_play_go_on(self, when: str) -> int:
+        """Waits until every player has had ten more answers. Returns how many came in all."""
+        before = {gambler: gambler.actions for gambler in self.gamblers}
+        wait_for(
+            lambda: all(g.failure or g.actions >= count + 10 for g, count in before.items()),
+            f"play to go on {when}",
+        )
+        return sum(gambler.actions - count for gambler, count in before.items())
+
+    def missing_background_work(self) -> Iterator[str]:
+        retired = "SELECT 1 FROM seeds_seedpair WHERE state = 'retired'"
+        reports = "SELECT date, status, rounds_replayed FROM reconciliation_report ORDER BY date"
+        if not self.query("SELECT 1 FROM seeds_seedpair WHERE retired_because = 'operator'"):
+            yield "No reveal was due, so none was tested."
+        wait_for(lambda: not self.query(retired), "the due reveals", 120)
+        wait_for(lambda: len(self.query(reports)) >= len(self.days), "the due reports", 120)
+        for day, (date, status, rounds) in zip(self.days, self.query(reports), strict=False):
+            if (date, rounds) != (day, _ROUNDS_A_DAY) or status == "failed":
+                yield f"In place of a clean report of {day}: {date}, {status}, {rounds} rounds."
+        for day in {self.today, datetime.now(UTC).date()}:
+            report = json.loads(self.house.run("reconcile", str(day), "--json", check=False).stdout)
+            yield from (f"{day}: {finding['detail']}" for finding in report["findings"])
+
+    def query(self, sql: str) -> list[tuple[Any, ...]]:
+        with psycopg.connect(self.database_url) as connection:
+            return connection.execute(sql).fetchall()
+
+
+def run(*, kills: int) -> dict[str, object]:
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        return Drill(stack, folder, kills).run()
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="./run drill", description=__doc__)
+    parser.add_argument(
+        "--kills", type=int, choices=range(1, 21), default=5, metavar="1-20", help="of each kind"
+    )
+    try:
+        results = run(kills=parser.parse_args().kills)
+    except (DrillFailure, ServerMissing, TimeoutError) as failure:
+        sys.exit(f"The drill did not finish. {failure}")
+    for name, value in results.items():
+        print(f"{name}: {value or 'none' if name == 'problems' else value}")
+    return 1 if results["problems"] else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
