@@ -99,6 +99,13 @@ def database(name: str, *, default_file: Path) -> dict[str, Any]:
     return parsed or {"ENGINE": "django.db.backends.sqlite3", "NAME": private_file(default_file)}
 
 
+def broker(name: str, *, default_file: Path) -> str:
+    url = text(name) or f"sqla+sqlite:///{private_file(default_file)}"
+    if "://" not in url:
+        raise ImproperlyConfigured(f"{name} must be a URL such as redis://127.0.0.1:6379/0.")
+    return url
+
+
 def email(name: str) -> dict[str, Any]:
     url = text(name, "consolemail://")
     if url.partition("://")[0] not in environ.Env.EMAIL_SCHEMES:

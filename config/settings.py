@@ -244,8 +244,8 @@ SPECTACULAR_SETTINGS = {
 
 # Celery. The database is the truth and a message only a nudge, so every periodic task is a sweep.
 
-CELERY_BROKER_URL = environment.text("CELERY_BROKER_URL") or (
-    f"sqla+sqlite:///{environment.private_file(FAIRHOUSE_DATA_DIR / 'broker.sqlite3')}"
+CELERY_BROKER_URL = environment.broker(
+    "CELERY_BROKER_URL", default_file=FAIRHOUSE_DATA_DIR / "broker.sqlite3"
 )
 _broker_is_redis = CELERY_BROKER_URL.startswith(("redis://", "rediss://"))
 if _broker_is_redis:

@@ -1,0 +1,67 @@
+import io
+
+import pytest
+from django.core.management import call_command
+
+from benchmarks.installation import Installation
+from benchmarks.servers import free_port
+from games.koban.services import flip
+from games.seeds.keys import SeedKeyError, new_key
+from games.seeds.vault import check_seed_key
+from tests.factories import PlayerFactory
+from tests.playing import coming_faces, ride
+
+
+@pytest.mark.processes
+def test_a_missing_or_wrong_key_stops_start_up_and_is_never_replaced(tmp_path):
+    house = Installation(tmp_path)
+    house.run("migrate")
+    house.run("shell", "-c", "from games.lobby.accounts import create_guest; create_guest()")
+    key_file = house.data_dir / "seed.key"
+
+    def refusal():
+        done = house.run("serve", f"--port={free_port()}", check=False, seconds=60)
+        assert done.returncode == 1
+        (line,) = done.stderr.splitlines()
+        return line
+
+    key_file.unlink()
+    assert "seed.key is missing" in refusal()
+    assert not key_file.exists()
+    key_file.write_text(wrong := new_key())
+    assert "does not open the stored seed" in refusal()
+    assert key_file.read_text() == wrong
+
+
+def test_the_key_can_be_rotated_under_an_open_ride(db, settings):
+    old, new = new_key(), new_key()
+    settings.FAIRHOUSE_SEED_KEYS = old
+    player = PlayerFactory()
+    faces, record = coming_faces(player), ride(player)
+
+    settings.FAIRHOUSE_SEED_KEYS = new
+    with pytest.raises(SeedKeyError):
+        check_seed_key()
+    settings.FAIRHOUSE_SEED_KEYS = f"{new},{old}"
+    call_command("reseal_seeds", stdout=io.StringIO())
+    settings.FAIRHOUSE_SEED_KEYS = new
+    check_seed_key()
+    assert (
+        flip(player_id=player.pk, round_id=record["id"], call=faces[1], number=2)["pot"] == "3.84"
+    )
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_key_file_works_however_an_editor_saved_it(db, settings, tmp_path, encoding):
+    settings.FAIRHOUSE_SEED_KEYS = key = new_key()
+    faces = coming_faces(player := PlayerFactory())
+    settings.FAIRHOUSE_SEED_KEYS, settings.FAIRHOUSE_SEED_KEY_FILE = "", tmp_path / "seed.key"
+    settings.FAIRHOUSE_SEED_KEY_FILE.write_bytes(f"{new_key()}\r\n {key} \r\n".encode(encoding))
+    assert coming_faces(player) == faces
+
+
+@pytest.mark.parametrize("keys", ["not a key", ","])
+def test_a_malformed_key_is_named_but_not_repeated(db, settings, keys):
+    settings.FAIRHOUSE_SEED_KEYS = keys
+    with pytest.raises(SeedKeyError, match="FAIRHOUSE_SEED_KEYS does not hold seed keys"):
+        check_seed_key()
