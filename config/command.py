@@ -18,7 +18,7 @@ Usage: fairhouse [COMMAND] [OPTIONS]      (./run in a checkout)
   demo           fill an empty installation with simulated play
   backup         copy the database to a file while the house runs
   after_restore  make a restored database safe to play on
-  new-key        print a key for FAIRHOUSE_SEED_KEYS or FAIRHOUSE_SECRET_KEY
+  new_keys       print a fresh FAIRHOUSE_SECRET_KEY and FAIRHOUSE_SEED_KEYS
   reseal_seeds   encrypt all unrevealed seeds with the newest key
   test, lint     run the tests, or the static checks (in a checkout)
   bench, drill   run the benchmarks, or the fault drill (in a checkout)
@@ -55,8 +55,10 @@ def main() -> int:
             sys.exit(f"fairhouse: `{command}` needs a checkout of the source; use ./run there.")
         os.chdir(CHECKOUT)
         os.execv(sys.executable, [sys.executable, "-m", _CHECKOUT_MODULES[command], *options])
-    if command == "new-key":
-        print(base64.urlsafe_b64encode(secrets.token_bytes(32)).decode())
+    if command == "new_keys":
+        # Without Django, whose production settings would ask for these very keys.
+        print(f"FAIRHOUSE_SECRET_KEY={secrets.token_urlsafe(48)}")
+        print(f"FAIRHOUSE_SEED_KEYS={base64.urlsafe_b64encode(secrets.token_bytes(32)).decode()}")
         return 0
     manage(["fairhouse", *arguments])
     return 0

@@ -19,7 +19,7 @@ PRODUCTION_NEEDS = (
     "DATABASE_URL",
     "CELERY_BROKER_URL",
 )
-_LEAST_SECRET_LENGTH = 40
+_LEAST_SECRET_LENGTH = 50
 
 
 def text(name: str, default: str = "") -> str:
@@ -58,10 +58,10 @@ def time_zone(name: str) -> str:
 def require_production_settings() -> None:
     if missing := [name for name in PRODUCTION_NEEDS if not text(name)]:
         raise ImproperlyConfigured(
-            f"Production needs {', '.join(missing)}. `fairhouse new-key` prints a key."
+            f"Production needs {', '.join(missing)}. `fairhouse new_keys` prints the two keys."
         )
     if len(text("FAIRHOUSE_SECRET_KEY")) < _LEAST_SECRET_LENGTH:
-        raise ImproperlyConfigured("FAIRHOUSE_SECRET_KEY is too short: use `fairhouse new-key`.")
+        raise ImproperlyConfigured("FAIRHOUSE_SECRET_KEY is too short: use `fairhouse new_keys`.")
 
 
 def data_dir(name: str, *, create: bool) -> Path:

@@ -36,7 +36,7 @@ def _cipher(keys: str) -> MultiFernet:
     except ValueError:
         raise SeedKeyError(
             f"{key_source()} does not hold seed keys: each is 44 characters of URL-safe base64, "
-            "as `fairhouse new-key` prints."
+            "as `fairhouse new_keys` prints."
         ) from None
 
 

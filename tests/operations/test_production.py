@@ -13,7 +13,6 @@ from benchmarks.client import Client
 from benchmarks.installation import ROOT, Installation
 from benchmarks.servers import Process, free_port, is_listening, wait_for
 from config.environment import PRODUCTION_NEEDS
-from games.seeds.keys import new_key
 from tests.play.books import SPINS, bet
 
 pytestmark = pytest.mark.processes
@@ -21,11 +20,11 @@ pytestmark = pytest.mark.processes
 
 @pytest.fixture
 def house(tmp_path, postgres_server, redis_server):
+    printed = Installation(tmp_path, FAIRHOUSE_MODE="production").run("new_keys").stdout
     return Installation(
         tmp_path,
+        **dict(line.split("=", 1) for line in printed.splitlines()),
         FAIRHOUSE_MODE="production",
-        FAIRHOUSE_SECRET_KEY=new_key(),
-        FAIRHOUSE_SEED_KEYS=new_key(),
         FAIRHOUSE_ALLOWED_HOSTS="house.example",
         FAIRHOUSE_PROXY_COUNT="1",
         DATABASE_URL=postgres_server.create_database(uuid.uuid4().hex),
