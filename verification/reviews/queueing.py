@@ -21,7 +21,8 @@ from games.storage.paging import keyset_pages
 from games.wallet.models import Kind, Transfer
 from verification.reviews.models import Bookmark, Gap, Review
 
-PAGE_SIZE = 10_000
+# Small enough that PostgreSQL looks a page's rounds up by id, and does not scan them all.
+PAGE_SIZE = 1000
 # A transaction still open after this long is taken to have been rolled back.
 GAP_LIFETIME = timedelta(days=1)
 

@@ -35,8 +35,11 @@ class EventAdmin(OfficeAdmin):
     related = ("actor",)
 
     def search(self, queryset: QuerySet[Event], text: str) -> QuerySet[Event]:
-        subjects = [text, f"pair {text.lower()}", f"round {text.lower()}"]
-        found = Q(action=text.lower().replace(" ", "_")) | Q(subject__in=subjects)
+        action = text.lower().replace(" ", "_")
+        if Event.objects.filter(action=action).exists():
+            # By itself, so that its index gives the order too: some actions fill most of the log.
+            return queryset.filter(action=action)
+        found = Q(subject__in=[text, f"pair {text.lower()}", f"round {text.lower()}"])
         if account := account_named(text):
             found |= Q(actor=account) | Q(subject=subject_of(account))
         return queryset.filter(found)

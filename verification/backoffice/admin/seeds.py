@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils.html import format_html
 from django.utils.text import Truncator, capfirst
@@ -58,9 +58,10 @@ class SeedPairAdmin(OfficeAdmin):
     actions = ("rotate_selected",)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[SeedPair]:
-        open_rounds = Round.objects.open().filter(player=OuterRef("player"), pair=OuterRef("pk"))
+        # Not a subquery for each pair, for which SQLite reads all of that pair's rounds.
+        in_play = Q(pk__in=Round.objects.open().values("pair"))
         pairs = super().get_queryset(request).defer("sealed_seed")
-        return pairs.annotate(has_open_round=Exists(open_rounds))
+        return pairs.annotate(has_open_round=in_play)
 
     def search(self, queryset: QuerySet[SeedPair], text: str) -> QuerySet[SeedPair]:
         player = account_named(text)
