@@ -16,7 +16,7 @@ def prepare_broker() -> None:
     if settings.CELERY_BROKER_URL.startswith(_SQLITE_PREFIX):
         with app.connection_for_write() as connection:
             for queue in QUEUES:
-                connection.default_channel.queue_declare(queue)
+                app.amqp.queues[queue](connection.default_channel).queue_declare()
 
 
 @app.task

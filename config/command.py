@@ -40,7 +40,13 @@ _MIGRATE_FIRST = ("demo", "reconcile", "after_restore", "reseal_seeds")
 
 
 def main() -> int:
-    arguments = sys.argv[1:]
+    try:
+        return _dispatch(sys.argv[1:])
+    except KeyboardInterrupt:
+        return 130
+
+
+def _dispatch(arguments: list[str]) -> int:
     if arguments[:1] in (["-h"], ["--help"]):
         print(USAGE)
         return 0

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 _TOOLS = Path(sys.executable).parent
-CHECKS = (
+CHECKS: tuple[list[str | Path], ...] = (
     [_TOOLS / "ruff", "check"],
     [_TOOLS / "ruff", "format", "--check"],
     [_TOOLS / "mypy"],

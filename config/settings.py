@@ -264,6 +264,7 @@ _SWEEP_SECONDS = {
     "games.rounds.tasks.reveal_due_pairs": 5,
     "games.rounds.tasks.rotate_due_pairs": 60,
     "games.rounds.tasks.forget_old_requests": 600,
+    "games.players.tasks.forget_expired_sessions": 3600,
     "games.koban.tasks.cash_out_abandoned_rides": 60,
     "games.bonus.tasks.sweep_jobs": 60,
     "verification.reviews.tasks.queue_large_payouts": 10,
@@ -272,7 +273,9 @@ _SWEEP_SECONDS = {
     "config.broker.prune_broker": 600,
 }
 CELERY_BEAT_SCHEDULE = {
-    task: {"task": task, "schedule": seconds} for task, seconds in _SWEEP_SECONDS.items()
+    # They expire, so that a worker that was away for a day does not sweep 17,000 times.
+    task: {"task": task, "schedule": seconds, "options": {"expires": 600}}
+    for task, seconds in _SWEEP_SECONDS.items()
 } | {
     f"heartbeat on {queue}": {
         "task": "games.house.tasks.heartbeat",

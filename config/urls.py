@@ -1,9 +1,9 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
 from games.lobby import health
 
-api_patterns = [
+api_patterns: list[URLPattern | URLResolver] = [
     path("", include("games.roulette.api_urls")),
     path("", include("games.koban.api_urls")),
     path("", include("games.rounds.api_urls")),
@@ -31,3 +31,4 @@ urlpatterns = [
 handler400 = "games.web.errors.bad_request"
 handler403 = "games.web.errors.forbidden"
 handler404 = "games.web.errors.not_found"
+handler500 = "games.web.errors.server_error"

@@ -1,10 +1,12 @@
+from typing import Any
+
 from rest_framework import serializers
 
 from games.rounds.serializers import BetRequestSerializer, RoundSerializer
 from games.rules import koban
 from games.web.fields import AmountField, StakeField, WholeNumberField
 
-_NOT_A_FACE = {"invalid_choice": "Call omote or ura."}
+_NOT_A_FACE: dict[str, Any] = {"invalid_choice": "Call omote or ura."}
 
 
 class RideRequestSerializer(BetRequestSerializer):

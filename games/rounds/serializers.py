@@ -1,5 +1,7 @@
 """The shapes of rounds and seed pairs in the API."""
 
+from typing import Any
+
 from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema_field
 from rest_framework import serializers
 
@@ -25,9 +27,12 @@ class RoundSerializer(serializers.Serializer):
 
 
 def any_round(*, many: bool = False) -> PolymorphicProxySerializer:
+    def registered() -> dict[str, Any]:
+        return {game.name: game.serializer for game in GAMES.values()}
+
     return PolymorphicProxySerializer(
         component_name="Round",
-        serializers=lambda: {game.name: game.serializer for game in GAMES.values()},
+        serializers=registered,
         resource_type_field_name="game",
         many=many,
     )

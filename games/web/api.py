@@ -42,7 +42,7 @@ class AlwaysJson(DefaultContentNegotiation):
 class ApiView(APIView):
     """Needs a signed-in user. Counts each request against `throttle_scope`."""
 
-    content_negotiation_class = AlwaysJson  # type: ignore[assignment]
+    content_negotiation_class = AlwaysJson
     throttle_scope = "read"
 
     def check_throttles(self, request: Request) -> None:

@@ -1,15 +1,21 @@
 """Every failure of a request, as a Refusal with its HTTP status."""
 
+import logging
+import sys
 from collections.abc import Iterator
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
+from django.db import InterfaceError, OperationalError
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
+from django.views import defaults
 from rest_framework import exceptions
 from rest_framework.response import Response
 
 from games.core.refusals import Code, Refusal
+
+logger = logging.getLogger(__name__)
 
 API_PREFIX = "/api/"
 
@@ -76,6 +82,24 @@ def forbidden(
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     detail = "The request is malformed, has too many fields, or names a host not served here."
     return refusal_response(request, Refusal(Code.INVALID_REQUEST, detail))
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """An outage that struck in middleware, beyond `RefusalMiddleware`'s reach, is still a 503."""
+    if outage := as_outage(sys.exception()):
+        return refusal_response(request, outage)
+    if request.path.startswith(API_PREFIX):
+        detail = "The house made an error, and has logged it."
+        return JsonResponse({"code": "server_error", "detail": detail}, status=500)
+    return defaults.server_error(request)
+
+
+def as_outage(error: BaseException | None) -> Refusal | None:
+    if not isinstance(error, OperationalError | InterfaceError):
+        return None
+    logger.warning("The database is unavailable: %s", error)
+    detail = "The house is busy or briefly unavailable. Try again in a moment."
+    return Refusal(Code.UNAVAILABLE, detail, retry_after_seconds=2)
 
 
 def _body(refusal: Refusal) -> dict[str, str]:

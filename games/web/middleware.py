@@ -7,11 +7,11 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from django.conf import settings
-from django.db import DEFAULT_DB_ALIAS, InterfaceError, OperationalError, connections
+from django.db import DEFAULT_DB_ALIAS, connections
 from django.http import HttpRequest, HttpResponseBase
 
 from games.core.refusals import Code, Refusal
-from games.web.errors import refusal_response
+from games.web.errors import as_outage, refusal_response
 
 logger = logging.getLogger(__name__)
 
@@ -80,11 +80,8 @@ class RefusalMiddleware(Middleware):
         return self.get_response(request)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponseBase | None:
-        if isinstance(error, OperationalError | InterfaceError):
-            logger.warning("The database is unavailable: %s", error)
-            detail = "The house is busy or briefly unavailable. Try again in a moment."
-            error = Refusal(Code.UNAVAILABLE, detail, retry_after_seconds=2)
-        return refusal_response(request, error) if isinstance(error, Refusal) else None
+        refusal = error if isinstance(error, Refusal) else as_outage(error)
+        return refusal_response(request, refusal) if refusal else None
 
 
 class AdminPolicyMiddleware(Middleware):

@@ -1,9 +1,15 @@
 from datetime import timedelta
 
+from django.contrib.sessions.models import Session
 from django.db import OperationalError, connection
 
 from games.house.tasks import heartbeat
+from games.players.tasks import forget_expired_sessions
 from games.storage import clock
+
+
+def outage(*_):
+    raise OperationalError("injected")
 
 
 def test_readiness_needs_a_recent_word_from_the_worker(db, client):
@@ -14,10 +20,24 @@ def test_readiness_needs_a_recent_word_from_the_worker(db, client):
         assert client.get("/readyz").json()["checks"]["worker"] is False
 
 
-def test_without_the_database_the_house_is_alive_but_not_ready(db, client):
-    def outage(*_):
-        raise OperationalError("injected")
+def test_an_outage_is_a_503_on_every_page_for_someone_signed_in(player, client):
+    client.force_login(player)
+    client.raise_request_exception = False
+    with connection.execute_wrapper(outage):
+        replies = [client.get(path) for path in ("/", "/roulette/", "/admin/", "/api/v1/me/")]
+    assert {reply.status_code for reply in replies} == {503}
 
+
+def test_expired_sessions_are_forgotten(player, client, time_machine):
+    client.force_login(player)
+    forget_expired_sessions()
+    assert Session.objects.count() == 1
+    time_machine.move_to(clock.now() + timedelta(days=91))
+    forget_expired_sessions()
+    assert Session.objects.count() == 0
+
+
+def test_without_the_database_the_house_is_alive_but_not_ready(db, client):
     with connection.execute_wrapper(outage):
         assert client.get("/healthz").status_code == 200
         assert client.get("/readyz").json()["checks"] == {"database": False}
