@@ -1,5 +1,6 @@
 import os
 import shutil
+import uuid
 
 import hypothesis
 import pytest
@@ -74,6 +75,16 @@ def installation(transactional_db, tmp_path):
         FAIRHOUSE_DATA_DIR=str(django_settings.FAIRHOUSE_DATA_DIR),
         FAIRHOUSE_THROTTLE="off",
     )
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def empty_house(request, tmp_path):
+    """An installation of its own that has never been started, once on each database."""
+    variables = {"FAIRHOUSE_THROTTLE": "off"}
+    if request.param == "postgresql":
+        server = request.getfixturevalue("postgres_server")
+        variables["DATABASE_URL"] = server.create_database(uuid.uuid4().hex)
+    return Installation(tmp_path, **variables)
 
 
 @pytest.fixture(scope="session")

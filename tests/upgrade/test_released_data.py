@@ -1,0 +1,67 @@
+"""Databases made by each release keep working. Add to this folder; never change what is in it."""
+
+import json
+import sqlite3
+from contextlib import closing
+from datetime import UTC, datetime
+from pathlib import Path
+
+import psycopg
+import pytest
+
+from benchmarks.client import Client
+from games.core.cents import format_cents
+from verification.replay.archive import verify_archive
+
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/facts.json"))
+
+
+def load(house, release):
+    facts = json.loads((release / "facts.json").read_text())
+    house.environment["FAIRHOUSE_SEED_KEYS"] = facts["throw_away_seed_key"]
+    if url := house.environment.get("DATABASE_URL"):
+        with psycopg.connect(url) as database:
+            database.execute((release / "postgresql.sql").read_bytes())
+        return facts["postgresql"]
+    house.data_dir.mkdir()
+    with closing(sqlite3.connect(house.data_dir / "fairhouse.sqlite3")) as database:
+        database.executescript((release / "sqlite.sql").read_text(encoding="utf-8"))
+    return facts["sqlite"]
+
+
+def holds(now, then):
+    """Later versions may add fields."""
+    return then.items() <= now.items()
+
+
+@pytest.mark.processes
+@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+def test_a_released_database_migrates_finishes_its_ride_and_reconciles(empty_house, release):
+    facts = load(empty_house, release)
+    empty_house.run("migrate")
+
+    with empty_house.web() as web:
+        client = Client(web.port, {"Authorization": f"Token {facts['token']}"})
+        credentials = {"username": "player1", "password": facts["password"]}
+        assert client.post("/api/v1/tokens/", credentials).status == 201
+        rounds = client.get("/api/v1/rounds/").json()["results"]
+        assert all(holds(*both) for both in zip(rounds, facts["rounds"], strict=True))
+
+        ride = f"/api/v1/koban/rides/{client.get('/api/v1/me/').json()['open_ride']['id']}"
+        client.post(f"{ride}/flips/", {"call": facts["second_face"], "flip": 2})
+        ended = client.post(f"{ride}/cashout/").json()
+        assert ended["balance_after"] == format_cents(facts["balance_cents"] + 31_68)
+
+        client.post("/api/v1/seeds/rotate/", {"client_seed": "after the upgrade"})
+        empty_house.run("shell", "-c", "from games.rounds.tasks import *; reveal_due_pairs()")
+        for commitment in {record["server_seed_hash"] for record in rounds}:
+            archive = client.get(f"/api/v1/seeds/{commitment}/archive/").json()
+            assert verify_archive(archive).problems == []
+
+    def reconcile(day):
+        return json.loads(empty_house.run("reconcile", day, "--json").stdout)
+
+    then, today = reconcile(facts["report"]["date"]), reconcile(str(datetime.now(UTC).date()))
+    assert holds(then["balances"], facts["report"]["balances"])
+    assert (then["rounds_replayed"], then["findings"]) == (facts["report"]["rounds_replayed"], [])
+    assert (today["balances"]["in_play"], today["findings"]) == ("0.00", [])
