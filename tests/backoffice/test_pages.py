@@ -191,6 +191,7 @@ def test_pages_follow_each_other_without_a_gap(operator, player, monkeypatch):
 
 @pytest.mark.parametrize("odd", ["9" * 30, "-1", "0000-00-00", "2031-02-30", "%_\\'", "ß" * 999])
 def test_odd_searches_filters_pages_and_ids_are_answered_calmly(administrator, odd):
+    administrator.read("search", s="round", page=odd)
     for name in LISTS:
         filters = {spec.parameter_name: odd for spec in ADMINS[name].list_filter}
         administrator.read(f"{name}_changelist", q=odd, p=odd, **filters)

@@ -50,7 +50,8 @@ def test_unblocking_does_not_end_a_players_own_break(operator, player):
         winning_spin(player, 100)
 
 
-def test_a_reset_link_works_once_and_is_kept_nowhere(operator, player):
+def test_a_reset_link_works_once_and_is_kept_nowhere(operator, player, caplog):
+    caplog.set_level("INFO", "fairhouse.access")
     page = operator.post("players_player_reset_link", player.pk, reason="Asked by e-mail")
     link = page.context["secret"]
     token = link.rstrip("/").rsplit("/", 1)[1]
@@ -64,6 +65,8 @@ def test_a_reset_link_works_once_and_is_kept_nowhere(operator, player):
         browser.post(form, {"new_password": password})
     player.refresh_from_db()
     assert player.check_password("the first new password")
+    assert caplog.records
+    assert token not in str([vars(record) for record in caplog.records])
 
 
 @pytest.mark.parametrize("operation", ["reset_link", "block", "adjust"])

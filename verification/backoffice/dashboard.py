@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Any
 
+from django.urls import reverse
 from django.utils.html import format_html
 
 from games.house import heartbeats
@@ -13,7 +14,7 @@ from verification.backoffice.cells import Panel
 from verification.backoffice.figures import rtp_charts
 from verification.reconciliation import overview
 
-_WORKERS = {"main": "Reveals, reviews and reports", "odds": "Odds lab"}
+_WORKERS = {"main": "Main", "odds": "Odds lab"}
 
 
 def add_dashboard(request: Any, context: dict[str, Any]) -> dict[str, Any]:
@@ -22,7 +23,7 @@ def add_dashboard(request: Any, context: dict[str, Any]) -> dict[str, Any]:
     attention = needing_attention(request.user)
     if not heartbeats.is_recent(seen["main"]):
         text = "The worker is silent: reveals, reviews and reports are waiting for it"
-        attention.insert(0, Item(text, "/readyz", urgent=True))
+        attention.insert(0, Item(text, reverse("readyz"), urgent=True))
     context |= {"attention": attention, "panels": [workers], "series": []}
     if not request.user.has_perm("reconciliation.view_report"):
         return context

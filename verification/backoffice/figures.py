@@ -30,7 +30,7 @@ def rtp_charts() -> list[Chart]:
         actual, expected, low, high = map(list, zip(*map(_point, lines), strict=True))
         labels = [f"{day.date.day} {day.date:%b}" for day in days]
         summary = format_html(
-            "Over {} days: <b>{}</b> against an expected {} ± {} {}",
+            "{} days: <b>{}</b>, expected {} ± {} {}",
             CHART_DAYS,
             *map(cells.percent, (whole.actual_rtp, whole.expected_rtp, whole.tolerance)),
             cells.badge(whole.verdict),

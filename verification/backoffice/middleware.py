@@ -3,13 +3,12 @@ from urllib.parse import urlencode
 
 from django.conf import settings
 from django.contrib.auth.models import AnonymousUser
-from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
 from django.urls import reverse
 
 from games.core.refusals import Code, Refusal
 from games.web.errors import API_PREFIX, refusal_response
-from games.web.middleware import Middleware, RefusalMiddleware
+from games.web.middleware import Middleware
 
 _OPEN_VIEWS = {"admin:second_factor", "admin:logout", "healthz", "readyz"}
 
@@ -25,12 +24,8 @@ class StaffSecondFactorMiddleware(Middleware):
             # The token speaks for this request, so the session is neither read nor trusted.
             request.user = AnonymousUser()
             return None
-        try:
-            if not _owes_a_code(request):
-                return None
-        except (OperationalError, InterfaceError) as outage:
-            # Django offers only a view's own exceptions to `process_exception`.
-            return RefusalMiddleware(self.get_response).process_exception(request, outage)
+        if not _owes_a_code(request):
+            return None
         if in_api:
             detail = f"Enter your authenticator's code first, at {reverse('admin:second_factor')}."
             return refusal_response(request, Refusal(Code.FORBIDDEN, detail))

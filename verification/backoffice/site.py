@@ -24,6 +24,12 @@ class BackOfficeSite(UnfoldAdminSite):
         """The sidebar is arranged by job; which app holds a model means nothing to staff."""
         return redirect("admin:index")
 
+    def search(self, request: Any, extra_context: Any = None) -> HttpResponse:
+        """The theme's finder of pages. They fit on one page, and it crashes on any other number."""
+        request.GET = request.GET.copy()
+        request.GET.pop("page", None)
+        return super().search(request, extra_context)
+
     def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         from verification.backoffice.sign_ins import STAFF_SESSION_SECONDS
 

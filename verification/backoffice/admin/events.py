@@ -1,4 +1,5 @@
 import json
+import re
 from typing import Any
 
 from django.contrib import admin
@@ -13,6 +14,8 @@ from verification.backoffice import cells
 from verification.backoffice.admin.base import OfficeAdmin
 from verification.backoffice.admin.listing import ChoiceFilter, DayFilter, account_named
 from verification.backoffice.cells import Panel
+
+_LONG_ID = re.compile(r"([0-9a-f]{8})[0-9a-f-]{28,}")
 
 
 class ActorFilter(ChoiceFilter):
@@ -67,7 +70,8 @@ class EventAdmin(OfficeAdmin):
         return cells.link(cells.list_url(Event, q=row.action), words)
 
     def about(self, row: Event) -> str:
-        return cells.link(cells.list_url(Event, q=row.subject), Truncator(row.subject).chars(20))
+        short = _LONG_ID.sub(r"\1…", row.subject)
+        return cells.link(cells.list_url(Event, q=row.subject), Truncator(short).chars(32))
 
     def why(self, row: Event) -> str:
         return Truncator(row.reason).chars(50)
