@@ -131,6 +131,13 @@ FAULTS = {
         "won",
         on_transfer("won", "payout", f"amount_cents = {2**63 - 1}"),
     ),
+    "huge grant": (
+        "transfers",
+        "player1st: One of its transfers has an impossible amount",
+        f"{TRANSFER} SELECT player_id, 'grant', 'grants', 'wallet', {2**63 - 1}, balance_cents, "
+        "NULL, '', '2024-03-05 13:00:00' FROM wallet_wallet WHERE player_id = {player}",
+    ),
+    "begun another day": ("replay", "won", on_round("won", "created_at = '2024-03-09 00:00:00'")),
     "paid to another": ("transfers", "won", on_transfer("won", "payout", "player_id = {stranger}")),
     "paid from grants": ("transfers", "won", on_transfer("won", "payout", "source = 'grants'")),
     "paid another day": (

@@ -56,7 +56,9 @@ def store(report: Report) -> Report:
     try:
         with transaction.atomic():
             report.save()
-            Run.objects.filter(**same).delete()
+            # Locked first, so that a worker cannot add parts to the run while it is deleted.
+            for run in Run.objects.select_for_update().filter(**same):
+                run.delete()
             if report.status in ALARMING and settings.FAIRHOUSE_ALERT_EMAILS:
                 Alert.objects.create(report=report)
             if report.version > 1:

@@ -28,13 +28,20 @@ def report_page(report: Report) -> Context:
         .order_by("version")
     )
     earlier = [each for each in versions if each.version < report.version]
-    tables = [reported.games, reported.balances, reported.bet_kinds, reported.trailing]
+    tables = [reported.balances(period)]
+    if period.figures.has_play:
+        tables = [*_halves(reported.games(period)), *tables]
+    if period.figures.bet_kinds:
+        tables.append(reported.bet_kinds(period))
+    if period.figures.trailing:
+        trailing = reported.trailing(period)
+        tables.append(replace(_halves(trailing)[1], title=trailing.title))
     context = {
         "title": str(report),
         "report": report,
         "tone": _TONES[report.status],
         "figures": period.figures,
-        "tables": [drawn(table(period)) for table in tables],
+        "tables": list(map(drawn, tables)),
         "resolutions": drawn(reported.resolutions(period)),
         "versions": versions,
         "is_latest": report in versions[-1:],
@@ -72,7 +79,7 @@ def month_page(month: date) -> Context:
         for day, report in reversed(latest.days)
     ]
     opened = schedule.first_day() or first
-    tables = [reported.games(closed_or_latest)]
+    tables = _halves(reported.games(closed_or_latest)) if closed_or_latest.figures.has_play else []
     if restated:
         tables.insert(0, reported.restatements(closed_or_latest))
     return {
@@ -84,7 +91,7 @@ def month_page(month: date) -> Context:
             for report in latest.reports
         ),
         "figures": closed_or_latest.figures,
-        "tables": [drawn(replace(table, title=f"{table.title}, {first:%B}")) for table in tables],
+        "tables": list(map(drawn, tables)),
         "obstacle": signing.obstacle_to_closing(closed_or_latest),
         "previous": first - schedule.ONE_DAY if opened < first else None,
         "next": last + schedule.ONE_DAY if last < schedule.today() else None,
@@ -112,7 +119,8 @@ def months_page() -> Context:
 
 def drawn(table: Table) -> Context:
     rows = list(table.rows)
-    numeric = [any(map(is_number, cells)) for cells in zip(table.headings, *rows, strict=True)]
+    columns = zip(*rows, strict=True) if rows else [()] * len(table.headings)
+    numeric = [all(is_number(cell) or cell is None for cell in cells) for cells in columns]
     return {
         "table": table,
         "headings": list(zip(table.headings, numeric, strict=True)),
@@ -124,3 +132,13 @@ def drawn(table: Table) -> Context:
             for row in rows
         ],
     }
+
+
+def _halves(games: Table) -> list[Table]:
+    """A table of games is too wide for a page: its takings, and then its return to player."""
+    split = games.headings.index("Bets")
+    headings, *rows = [(*row[:2], *row[split:]) for row in (games.headings, *games.rows)]
+    return [
+        replace(games, headings=games.headings[:split], rows=[row[:split] for row in games.rows]),
+        replace(games, title="Return to player", headings=list(map(str, headings)), rows=rows),
+    ]

@@ -95,12 +95,12 @@ def _parts_to_send(run: Run) -> list[int]:
 def _finish(run: Run) -> bool:
     """False if another process has finished the run, and so is the one to go on."""
     ids = list(run.parts.order_by("number").values_list("pk", flat=True))
+    if not ids:
+        return False
     stored = Part.objects.values_list("result", flat=True)
     try:
         report = make_report(run, (Result.from_bytes(stored.get(pk=pk) or b"") for pk in ids))
     except Part.DoesNotExist:
-        return False
-    if not ids:
         return False
     store(report)
     # Left over only if the same version had been stored before this run was saved.

@@ -6,11 +6,13 @@ statement. Everything else is read as it stood at the period's end.
 
 from games.core.cents import MAX_CENTS
 
-# Began before the period's end, and had not settled before its start.
-_ALIVE = "created_at < %(end)s AND (settled_at IS NULL OR settled_at >= %(start)s)"
+# Began or settled before the period's end, and had not settled before its start.
+_ALIVE = """(created_at < %(end)s OR settled_at < %(end)s)
+    AND (settled_at IS NULL OR settled_at >= %(start)s)"""
 _IN_PERIOD = "created_at >= %(start)s AND created_at < %(end)s"
 _OF_A_GAME = "(round_id IS NOT NULL OR kind IN ('stake', 'release', 'payout'))"
 _OF_THE_PLAYERS = "player_id BETWEEN %(first)s AND %(last)s"
+_POSSIBLE = f"amount_cents BETWEEN 1 AND {MAX_CENTS}"
 _COUNTER = "(SELECT rounds_played FROM seeds_seedpair WHERE id = %(pair)s)"
 
 # The period's own rounds as ranges of ids, and a row apiece for the rides carried into it.
@@ -20,7 +22,7 @@ ROUND_SPANS = f"""
     FROM rounds_round WHERE {_ALIVE} GROUP BY 1 ORDER BY 2
 """
 
-# Left out of the sums, an impossible amount unbalances its account, and cannot overflow them.
+# An impossible amount is counted and left out of the sums, which it could overflow.
 LEDGER = f"""
     SELECT ledger.*,
         (SELECT balance_cents FROM wallet_wallet WHERE player_id = ledger.player_id),
@@ -34,17 +36,20 @@ LEDGER = f"""
                 AND source = 'grants' AND {_IN_PERIOD}),
             SUM(change) FILTER (WHERE round_id IS NULL AND kind = 'adjustment'
                 AND 'adjustments' IN (source, target) AND {_IN_PERIOD}),
-            SUM(amount_cents) FILTER (WHERE kind = 'stake' AND {_IN_PERIOD}),
-            SUM(amount_cents) FILTER (WHERE kind = 'payout' AND {_IN_PERIOD}),
-            SUM(CASE WHEN target = 'in_play' THEN amount_cents ELSE -amount_cents END)
+            SUM(cents) FILTER (WHERE {_IN_PERIOD} AND kind = 'stake'),
+            SUM(cents) FILTER (WHERE {_IN_PERIOD} AND kind = 'payout'),
+            SUM(CASE WHEN target = 'in_play' THEN cents ELSE -cents END)
                 FILTER (WHERE 'in_play' IN (source, target) AND created_at < %(end)s),
-            COUNT(*) FILTER (WHERE {_OF_A_GAME} AND {_IN_PERIOD})
+            COUNT(*) FILTER (WHERE {_OF_A_GAME} AND {_IN_PERIOD}),
+            COUNT(*) FILTER (WHERE cents = 0 AND {_IN_PERIOD})
         FROM (
-            SELECT *, CASE WHEN source = 'wallet' THEN -amount_cents
-                WHEN target = 'wallet' THEN amount_cents ELSE 0 END AS change
-            FROM wallet_transfer
-            WHERE {_OF_THE_PLAYERS} AND amount_cents BETWEEN 1 AND {MAX_CENTS}
-        ) transfer
+            SELECT *, CASE WHEN source = 'wallet' THEN -cents
+                WHEN target = 'wallet' THEN cents ELSE 0 END AS change
+            FROM (
+                SELECT *, CASE WHEN {_POSSIBLE} THEN amount_cents ELSE 0 END AS cents
+                FROM wallet_transfer WHERE {_OF_THE_PLAYERS}
+            ) checked
+        ) signed
         GROUP BY player_id
     ) ledger
     ORDER BY player_id

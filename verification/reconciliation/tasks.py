@@ -5,8 +5,10 @@ from verification.reconciliation import alerts, runs
 
 @shared_task
 def reconcile_due_days() -> None:
-    _advance()
-    alerts.send_due_alerts()
+    try:
+        _advance()
+    finally:
+        alerts.send_due_alerts()
 
 
 @shared_task

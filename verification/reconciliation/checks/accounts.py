@@ -35,13 +35,12 @@ class Sums(NamedTuple):
     payouts: int
     in_play: int
     game_transfers: int
+    impossible_transfers: int
 
 
 def check_ledgers(params: Params) -> Result:
     result = Result()
-    faults: dict[Check, list[tuple[int, str]]] = {
-        check: [] for check in (Check.BALANCE, Check.ROLL_FORWARD, Check.IN_PLAY)
-    }
+    faults: dict[Check, list[tuple[int, str]]] = {check: [] for check in Check}
     open_stakes = {player: int(cents) for player, cents in fetch(sql.OPEN_STAKES, params)}
     for player, _, *values, balance, balance_after in fetch(sql.LEDGER, params):
         sums = Sums(*(int(value or 0) for value in values))
@@ -84,6 +83,8 @@ def orphan_transfers(bounds: Params) -> list[Finding]:
 def _faults(
     sums: Sums, balance: object, balance_after: object, open_stakes: int
 ) -> Iterator[tuple[Check, str]]:
+    if sums.impossible_transfers:
+        yield Check.TRANSFERS, "One of its transfers has an impossible amount."
     if balance != sums.ever:
         yield Check.BALANCE, _unbalanced(balance, sums.ever)
     elif balance_after != sums.ever:

@@ -80,7 +80,7 @@ def read_rounds(scope: Scope) -> Rounds:
     rounds = Rounds(
         ids, players, pairs, nonces, rules, stakes, payouts * ended, balances, created, ended
     )
-    alive = np.flatnonzero((created != AFTER) & (settled != BEFORE))
+    alive = np.flatnonzero(ended | ((created != AFTER) & (settled != BEFORE)))
     return rounds[alive[np.argsort(ids[alive])]]
 
 

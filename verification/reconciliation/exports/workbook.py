@@ -18,6 +18,7 @@ CONTENT_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.shee
 HEADING_ROW = 4
 ROWS_PER_SHEET = 1_000_000
 _ROWS_MEASURED = 200
+_LINE_POINTS = 15
 _WIDEST_COLUMN = 70
 _LEAST_SHEET_WIDTH = 100
 _NUMBER_FORMATS = {
@@ -77,6 +78,9 @@ class _Writer:
             sheet.write_string(HEADING_ROW, place, heading, self._headings[numeric[place]])
         last = HEADING_ROW
         for last, row in enumerate(chain(head, rest), start=HEADING_ROW + 1):
+            # LibreOffice does not grow a row to fit its wrapped text.
+            if (lines := max(map(_line_count, row, widths))) > 1:
+                sheet.set_row(last, _LINE_POINTS * lines)
             for place, cell in enumerate(row):
                 self._write(sheet, last, place, cell, among_numbers=numeric[place])
         if head:
@@ -86,6 +90,7 @@ class _Writer:
         sheet.freeze_panes(HEADING_ROW + 1, 0)
         sheet.repeat_rows(HEADING_ROW)
         sheet.set_landscape()
+        sheet.set_margins(left=0.4, right=0.4)
         sheet.fit_to_pages(1, 0)
         sheet.set_footer("&L&A&RPage &P of &N")
 
@@ -94,7 +99,7 @@ class _Writer:
         spare_columns = max(0, _LEAST_SHEET_WIDTH - sum(widths)) // 9
         width = sum(widths) + 9 * spare_columns
         for row, text in (1, self._statement), (2, table.note):
-            sheet.set_row(row, 15 * (1 + len(text) // width))
+            sheet.set_row(row, _LINE_POINTS * _line_count(text, width))
             sheet.merge_range(row, 0, row, len(widths) - 1 + spare_columns, "", self._note)
             sheet.write_string(row, 0, text, self._note)
 
@@ -118,3 +123,9 @@ class _Writer:
                 sheet.write_rich_string(row, place, text[:1], text[1:2], text[2:], style)
             else:
                 sheet.write_string(row, place, text, style)
+
+
+def _line_count(cell: Cell, width: int) -> int:
+    if not isinstance(cell, str):
+        return 1
+    return sum(1 + len(line) // (width - 2) for line in cell.split("\n"))
