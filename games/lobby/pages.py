@@ -105,7 +105,7 @@ class ResetPasswordView(PasswordResetConfirmView):
     """Where an operator's one-time link leads."""
 
     template_name = "lobby/reset_password.html"
-    form_class = NewPasswordForm  # type: ignore[assignment]
+    form_class = NewPasswordForm
     user: Player
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:

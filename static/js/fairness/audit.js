@@ -7,7 +7,7 @@ import { hasWebCrypto } from "../verifier/draws.js";
 import { Unusable } from "../verifier/json.js";
 import { sentenceOf, verifiedBox } from "../verifier/verdicts.js";
 import { forgetRounds, knownPair, knownPairs, knownRounds, notePair } from "./memory.js";
-import { raise, shortly, showAlarms, tell, warn } from "./notices.js";
+import { raise, shortly, showAlarms, tell, warn, withdraw } from "./notices.js";
 import { brokenPromise, differences, summaryOf, wrongClientSeed } from "./witness.js";
 
 const REASONS_TO_DROP_THE_NEXT_SEED = new Map([
@@ -86,6 +86,7 @@ async function checkPair(pair, successor, isWanted) {
     raise(commitment, [brokenPromise(next, successor?.server_seed_hash ?? "none")], { isExcused });
   }
   if (pair.state !== "revealed") return explainDelay(commitment);
+  withdraw(commitment);
   if (!hasWebCrypto()) return offerServerCheck(pair, isWanted);
 
   // Read before the download, so that no round of another tab is forgotten without being compared.

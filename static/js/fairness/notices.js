@@ -6,12 +6,15 @@ import { knownPair, knownPairs, notePair } from "./memory.js";
 
 export const shortly = (commitment) => `${commitment.slice(0, 12)}…`;
 
+export function withdraw(subject) {
+  [...byId("checks").children].find((child) => child.dataset.subject === subject)?.remove();
+}
+
 /** Shows a notice, in place of any earlier one on the same subject. */
 export function tell(subject, notice) {
-  const checks = byId("checks");
-  [...checks.children].find((child) => child.dataset.subject === subject)?.remove();
+  withdraw(subject);
   notice.dataset.subject = subject;
-  checks.prepend(notice);
+  byId("checks").prepend(notice);
   return notice;
 }
 

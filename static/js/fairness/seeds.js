@@ -6,7 +6,7 @@ import { player } from "../player.js";
 import { Unusable } from "../verifier/json.js";
 import { cleanClientSeed, trimmed } from "../verifier/text.js";
 import { audit, auditQuietly } from "./audit.js";
-import { warn } from "./notices.js";
+import { warn, withdraw } from "./notices.js";
 import { witnessRotation, witnessRound, witnessSeeds } from "./witness.js";
 
 let shown = player.seeds;
@@ -46,6 +46,7 @@ async function rotate(clientSeed = freshSeed) {
     throw error;
   });
   freshSeed = randomText();
+  withdraw("house-seed");
   await witnessRotation(shown, clientSeed, reply);
   show(reply);
 }

@@ -58,17 +58,19 @@ async function cashOut() {
   adopt(await goOn("cashout", {}, (reply) => [["ending", "cashed_out", reply.ending]]));
 }
 
-/** Follows a ride that another tab or device has moved on, unless this one moves first. */
+/** Follows a ride that another tab or device has moved on, unless this one moves first.
+ *  Says whether it had. */
 async function catchUp() {
   const [before, wasBusy] = [ride, isBusy()];
   const me = await get("me/");
   if (!isSamePlayer(me)) throw signedOut();
   const latest = me.open_ride ?? (isOpen(ride) ? await get(`rounds/${ride.id}/`) : ride);
-  if (ride !== before || isBusy() !== wasBusy) return;
+  if (ride !== before || isBusy() !== wasBusy) return false;
   showFunds(centsOf(me.balance), { isRiding: isOpen(latest) });
-  if (JSON.stringify(latest) === JSON.stringify(ride)) return;
+  if (JSON.stringify(latest) === JSON.stringify(ride)) return false;
   witnessRound(latest);
   adopt(latest, me.balance, "Your ride has moved on elsewhere. ");
+  return true;
 }
 
 form.addEventListener("submit", (event) => {
@@ -79,8 +81,7 @@ form.addEventListener("submit", (event) => {
     try {
       await (name === "call" ? flip(value) : cashOut());
     } catch (error) {
-      if (!MOVED_ELSEWHERE.includes(error.code)) throw error;
-      await catchUp();
+      if (!(MOVED_ELSEWHERE.includes(error.code) && (await catchUp()))) throw error;
     }
     if (!isOpen(ride)) auditQuietly(shownSeeds());
   });

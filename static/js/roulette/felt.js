@@ -1,11 +1,13 @@
 // The felt: its chips, the pockets that a spot covers, and moving over it with the arrow keys.
 
+import { typedCents } from "../amounts.js";
 import { byId } from "../dom.js";
 import { centsText } from "../verifier/fields.js";
 import { parseKey } from "../verifier/keys.js";
 
 const felt = byId("felt");
 const spots = new Map([...felt.querySelectorAll(".spot")].map((spot) => [spot.dataset.key, spot]));
+const chipValues = [...document.getElementsByName("chip")].map((chip) => typedCents(chip.value));
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 export function nameOf(key) {
@@ -19,6 +21,7 @@ export function showChips(stakes) {
     const text = stakes.has(key) ? centsText(stakes.get(key)).replace(/\.00$/, "") : "";
     if (spot.lastElementChild.textContent === text) continue;
     spot.lastElementChild.textContent = text;
+    spot.lastElementChild.dataset.rank = chipValues.findLastIndex((cents) => cents <= stakes.get(key));
     spot.setAttribute("aria-label", text ? `${nameOf(key)}, ${text} staked` : nameOf(key));
   }
 }

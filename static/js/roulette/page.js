@@ -91,9 +91,11 @@ function showResult(round) {
 
   byId("recent").prepend(element("li", { class: `pocket ${colour}` }, round.pocket));
   byId("recent").children[tableData.recentNumbers]?.remove();
-  const rows = round.bets.map((settled) =>
-    element("tr", {}, betCell(settled.key), amountCell(centsOf(settled.stake)), amountCell(centsOf(settled.payout))),
-  );
+  const rows = round.bets.map((settled) => {
+    const [staked, paid] = [centsOf(settled.stake), centsOf(settled.payout)];
+    const look = isGain && paid ? { class: "is-gain" } : {};
+    return element("tr", look, betCell(settled.key), amountCell(staked), amountCell(paid));
+  });
   byId("settled-bets").replaceChildren(...rows);
   byId("last-spin-link").href = `/history/${round.id}/`;
   byId("last-spin").hidden = false;
