@@ -18,10 +18,8 @@ class Slip:
 
     @classmethod
     def read(cls, text: str) -> "Slip":
-        slip = cls()
-        for chip in text.split():
-            key, _, stake = chip.partition("=")
-            slip.place([(key, parse_stake(stake))])
+        slip, chips = cls(), [chip.partition("=") for chip in text.split()]
+        slip.place([(key, parse_stake(stake)) for key, _, stake in chips])
         return slip
 
     def __str__(self) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
@@ -37,18 +37,21 @@ def player_page(*methods: str, get_scope: str = "read") -> Callable[[View], View
 
     def decorate(view: View) -> View:
         @never_cache
-        @require_http_methods([*methods, "HEAD"] if "GET" in methods else list(methods))
+        @require_http_methods(["GET", "HEAD", *methods])
         @wraps(view)
         def guarded(request: HttpRequest, **arguments: str) -> HttpResponseBase:
             if not isinstance(player := request.user, Player):
-                return redirect_to_login(request.get_full_path() if "GET" in methods else "/")
+                return redirect_to_login(request.get_full_path())
             if wallet_of(request) is None:
                 return render(request, "lobby/staff.html", status=403)
             if request.method == "POST":
                 # Before the bet, which would make a long rest look like play.
                 keep_sitting(request, player)
-            else:
+            elif "GET" in methods:
                 throttle(get_scope, player.pk)
+            else:
+                # The browser's history, or a sign-in, can lead back to where a form was sent.
+                return redirect("lobby:account")
             return view(request, player, **arguments)
 
         return guarded

@@ -5,11 +5,12 @@ from contextlib import contextmanager
 from typing import Any
 
 from django import forms
+from django.core.exceptions import NON_FIELD_ERRORS
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.http import url_has_allowed_host_and_scheme
 
-from games.core.refusals import Refusal
+from games.core.refusals import Code, Refusal
 from games.web.typed_amounts import typed_cents
 
 # For names, seeds and keys, which a phone must not capitalise or correct.
@@ -34,13 +35,16 @@ def refusal_shown_on(form: forms.BaseForm) -> Iterator[None]:
     try:
         yield
     except Refusal as refusal:
-        form.add_error(None, refusal.detail)
+        form.add_error(None, forms.ValidationError(refusal.detail, code=refusal.code))
 
 
 def render_form(
     request: HttpRequest, template: str, form: forms.BaseForm, **context: Any
 ) -> HttpResponse:
-    return render(request, template, {"form": form, **context}, status=400 if form.errors else 200)
+    status = 400 if form.errors else 200
+    if form.has_error(NON_FIELD_ERRORS, Code.THROTTLED):
+        status = 429
+    return render(request, template, {"form": form, **context}, status=status)
 
 
 def next_address(request: HttpRequest, *, otherwise: str = "/") -> str:

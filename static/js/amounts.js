@@ -13,7 +13,9 @@ const MAX_CENTS = 10 ** 14 - 1;
 export const centsOf = (text) => Number(text.replace(".", ""));
 
 export const displayed = (cents) =>
-  centsText(cents).replace("-", "−").replace(/\B(?=(\d{3})+\.)/g, ",");
+  centsText(cents)
+    .replace("-", "−")
+    .replace(/\B(?=(\d{3})+\.)/g, ",");
 
 export const signed = (cents) => `${cents > 0 ? "+" : ""}${displayed(cents)}`;
 

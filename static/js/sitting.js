@@ -29,7 +29,10 @@ export function showBalance(cents) {
 /** Call before a bet. After a long rest the server begins a new sitting, and the page follows. */
 export async function noteActivity() {
   if (Date.now() >= idleAt) {
-    const html = await fetch(location.pathname).then((reply) => reply.text(), () => "");
+    const html = await fetch(location.pathname).then(
+      (reply) => reply.text(),
+      () => "",
+    );
     const fresh = playerOn(new DOMParser().parseFromString(html, "text/html"));
     if (fresh?.account === player.account) {
       adopt(fresh);

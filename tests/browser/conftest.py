@@ -34,7 +34,9 @@ def browser(chromium_path, django_db_setup):
     """
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
-        yield playwright.chromium.launch(executable_path=chromium_path, args=_NO_CALLING_HOME)
+        # Emulating a GPU costs more than drawing without one.
+        arguments = [*_NO_CALLING_HOME, "--disable-gpu"]
+        yield playwright.chromium.launch(executable_path=chromium_path, args=arguments)
         connections.close_all()
 
 

@@ -70,7 +70,8 @@ def test_a_guest_is_warned_before_signing_out(client):
 def test_public_forms_are_rate_limited(one_a_minute, scope, path):
     one_a_minute(scope)
     replies = [Client().post(path, {"username": "new", "password": PASSWORD}) for _ in range(2)]
-    assert ["Too many requests" in reply.text for reply in replies] == [False, True]
+    assert [reply.status_code == 429 for reply in replies] == [False, True]
+    assert "Too many requests" in text_of(replies[1])
 
 
 @pytest.mark.parametrize(
@@ -172,6 +173,11 @@ def test_a_limit_tightens_at_once_and_loosens_after_a_day(web, player):
     assert spin_20().status_code == 409
     with clock.fixed_at(clock.now() + timedelta(hours=24)):
         assert spin_20().status_code == 200
+
+
+def test_going_back_to_a_forms_address_shows_the_account_and_changes_nothing(web, player):
+    assert web.get("/account/tokens/").url == "/account/"
+    assert not player.tokens.exists()
 
 
 def test_an_ambiguous_limit_is_queried(web, player):

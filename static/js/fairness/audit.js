@@ -36,7 +36,9 @@ const hasEnded = (seeds) => (commitment) =>
   commitment !== seeds.active.server_seed_hash && commitment !== seeds.next_server_seed_hash;
 
 async function checkEndedPairs(seeds, wanted) {
-  const unchecked = knownPairs().filter(([, pair]) => !pair.checked).map(([commitment]) => commitment);
+  const unchecked = knownPairs()
+    .filter(([, pair]) => !pair.checked)
+    .map(([commitment]) => commitment);
   let due = [...new Set(wanted ? [...unchecked, wanted] : unchecked)].filter(hasEnded(seeds));
   if (!due.length) return;
   // Asked again, and only now: another tab may have seen newer seeds than this page has.
@@ -58,7 +60,7 @@ async function checkEndedPairs(seeds, wanted) {
 async function pairsBackTo(commitments) {
   const listed = [];
   const isListed = (commitment) => listed.some((pair) => pair.server_seed_hash === commitment);
-  for (let query = "?page_size=200"; query && !commitments.every(isListed); ) {
+  for (let query = "?page_size=200"; query && !commitments.every(isListed);) {
     const page = await get(`seeds/pairs/${query}`);
     listed.push(...page.results);
     query = page.next && new URL(page.next).search;
@@ -69,7 +71,9 @@ async function pairsBackTo(commitments) {
 async function reportVanished(commitment, listed) {
   if (!isSamePlayer(await get("me/"))) throw signedOut();
   const { since } = knownPair(commitment);
-  const isExcused = listed.some((pair) => pair.retired_because === "restore" && pair.retired_at > since);
+  const isExcused = listed.some(
+    (pair) => pair.retired_because === "restore" && pair.retired_at > since,
+  );
   const lost = knownRounds(commitment).map(([nonce]) => missingRound(nonce));
   const vanished = "The house committed to this seed, but it never appears among your pairs.";
   raise(commitment, [vanished, ...lost], { isExcused });
@@ -103,7 +107,10 @@ async function checkPair(pair, successor, isWanted) {
   notePair(commitment, { checked: { rounds } });
   // After a failure the remembered rounds stay, as the player's evidence.
   if (knownPair(commitment).problems) return;
-  forgetRounds(commitment, remembered.map(([nonce]) => nonce));
+  forgetRounds(
+    commitment,
+    remembered.map(([nonce]) => nonce),
+  );
   if (rounds || isWanted) reportVerified(commitment, rounds, remembered.length, isWanted);
   const reason = REASONS_TO_DROP_THE_NEXT_SEED.get(pair.retired_because);
   if (reason) explainDroppedSeed(reason);
@@ -132,7 +139,9 @@ function* contradictions(remembered, verdict) {
   for (const [nonce, shown] of [...remembered].sort(([a], [b]) => a - b)) {
     if (!recorded.has(nonce)) yield missingRound(nonce);
     else if (!faulty.has(nonce)) {
-      yield* differences(shown, summaryOf(recorded.get(nonce))).map((text) => `Round ${nonce}: ${text}`);
+      yield* differences(shown, summaryOf(recorded.get(nonce))).map(
+        (text) => `Round ${nonce}: ${text}`,
+      );
     }
   }
 }
@@ -140,25 +149,45 @@ function* contradictions(remembered, verdict) {
 function reportVerified(commitment, rounds, compared, isWanted) {
   let text = `The revealed seed matches the commitment ${shortly(commitment)}`;
   if (!rounds) text += " No round was played on it.";
-  else if (compared === rounds) text += " Every result follows from the seeds, and is the one that you were shown.";
-  else text += ` Every result follows from the seeds. This browser remembered ${counted(compared, "round")} of them to compare with what you saw.`;
-  const archive = element("a", { href: `/api/v1/seeds/${commitment}/archive/` }, "Download the archive");
-  const notice = tell(commitment, verifiedBox(rounds, element("p", {}, text), element("p", {}, archive)));
+  else if (compared === rounds)
+    text += " Every result follows from the seeds, and is the one that you were shown.";
+  else
+    text += ` Every result follows from the seeds. This browser remembered ${counted(compared, "round")} of them to compare with what you saw.`;
+  const archive = element(
+    "a",
+    { href: `/api/v1/seeds/${commitment}/archive/` },
+    "Download the archive",
+  );
+  const notice = tell(
+    commitment,
+    verifiedBox(rounds, element("p", {}, text), element("p", {}, archive)),
+  );
   if (isWanted) notice.scrollIntoView({ block: "nearest" });
 }
 
 function explainDelay(commitment) {
-  const text = "is retired but still sealed. Its seed is revealed, and checked here, once no ride on it is open.";
+  const text =
+    "is retired but still sealed. Its seed is revealed, and checked here, once no ride on it is open.";
   warn(commitment, `Seed pair ${shortly(commitment)} ${text}`);
 }
 
 function explainDroppedSeed(reason) {
-  const text = "so it retired both your active seed and the one promised next. Your browser checks each as it is revealed.";
+  const text =
+    "so it retired both your active seed and the one promised next. Your browser checks each as it is revealed.";
   tell("dropped", element("p", { class: "notice" }, `The house ${reason}, ${text}`));
 }
 
 function offerServerCheck(pair, isWanted) {
   if (!pair.rounds_played && !isWanted) return;
-  const link = element("a", { href: `/verify/pairs/${pair.server_seed_hash}/` }, "Use the server’s check");
-  warn("webcrypto", "This browser has no WebCrypto here (it needs HTTPS or localhost), so it cannot verify your rounds. ", link, ".");
+  const link = element(
+    "a",
+    { href: `/verify/pairs/${pair.server_seed_hash}/` },
+    "Use the server’s check",
+  );
+  warn(
+    "webcrypto",
+    "This browser has no WebCrypto here (it needs HTTPS or localhost), so it cannot verify your rounds. ",
+    link,
+    ".",
+  );
 }

@@ -1,6 +1,7 @@
 // What this browser was shown, by account. Each round has its own entry, so tabs cannot clash.
 //
-// pair:<commitment>           { clientSeed, next, since, problems, isExcused, isDismissed, checked }
+// pair:<commitment>           { clientSeed, isChosenHere, next, since, checked,
+//                               problems, isExcused, isDismissed }
 // round:<commitment>:<nonce>  { id, game, stake, payout, steps }
 
 import { player } from "../player.js";

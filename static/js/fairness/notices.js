@@ -44,14 +44,27 @@ function alarm(commitment, { problems, isExcused }) {
     byId("main").focus();
   });
   const [tone, title, advice] = isExcused
-    ? ["warning", "The house was restored from a backup", "Play after that backup is missing from its records. A restore would explain this, but your browser cannot prove it. Ask the operator."]
-    : ["error", "Verification failed", "Stop playing, download this pair’s archive and ask the operator to explain."];
+    ? [
+        "warning",
+        "The house was restored from a backup",
+        "Play after that backup is missing from its records. A restore would explain this, but your browser cannot prove it. Ask the operator.",
+      ]
+    : [
+        "error",
+        "Verification failed",
+        "Stop playing, download this pair’s archive and ask the operator to explain.",
+      ];
   return verdictBox(
     tone,
     title,
     element("p", {}, "Seed pair ", element("code", {}, shortly(commitment)), ":"),
     problemList(problems),
     element("p", {}, advice),
-    element("div", { class: "row" }, element("a", { class: "button small", href: "/fairness/#earlier-pairs" }, "See my pairs"), dismiss),
+    element(
+      "div",
+      { class: "row" },
+      element("a", { class: "button small", href: "/fairness/#earlier-pairs" }, "See my pairs"),
+      dismiss,
+    ),
   );
 }

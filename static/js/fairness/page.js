@@ -14,7 +14,8 @@ function showVerdicts() {
   for (const row of list.querySelectorAll("[data-pair]")) {
     const { checked, problems, isExcused } = knownPair(row.dataset.pair);
     let [tone, text] = ["success", "verified here"];
-    if (problems) [tone, text] = isExcused ? ["warning", "changed by a restore"] : ["error", "failed"];
+    if (problems)
+      [tone, text] = isExcused ? ["warning", "changed by a restore"] : ["error", "failed"];
     const badge = checked || problems ? element("span", { class: `badge ${tone}` }, text) : "";
     row.querySelector("[data-verdict]").replaceChildren(badge);
   }
@@ -34,7 +35,10 @@ list.addEventListener("click", async (event) => {
 
 document.addEventListener("pair-checked", showVerdicts);
 document.addEventListener("rotated", async () => {
-  const html = await fetch(location.pathname).then((reply) => reply.text(), () => "");
+  const html = await fetch(location.pathname).then(
+    (reply) => reply.text(),
+    () => "",
+  );
   const fresh = new DOMParser().parseFromString(html, "text/html").getElementById(list.id);
   if (fresh) list.replaceChildren(...fresh.children);
   showVerdicts();

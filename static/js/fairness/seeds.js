@@ -6,6 +6,7 @@ import { player } from "../player.js";
 import { Unusable } from "../verifier/json.js";
 import { cleanClientSeed, trimmed } from "../verifier/text.js";
 import { audit, auditQuietly } from "./audit.js";
+import { knownPair } from "./memory.js";
 import { warn, withdraw } from "./notices.js";
 import { witnessRotation, witnessRound, witnessSeeds } from "./witness.js";
 
@@ -16,13 +17,20 @@ let freshSeed = randomText();
 
 export const shownSeeds = () => shown;
 
+/** The house's word that a seed is the player's counts for less than this browser's memory. */
+function sourceOf({ client_seed_source: source, server_seed_hash: commitment }) {
+  if (source === "house") return ["warning", "made by the house"];
+  const isOurs = knownPair(commitment).isChosenHere;
+  return isOurs ? ["success", "chosen by you"] : ["", "recorded as your choice"];
+}
+
 function show(seeds) {
   shown = seeds;
-  const isOurs = seeds.active.client_seed_source === "player";
+  const [tone, source] = sourceOf(seeds.active);
   byId("commitment").textContent = seeds.active.server_seed_hash;
   byId("client-seed").textContent = seeds.active.client_seed;
-  byId("seed-source").textContent = isOurs ? "chosen by you" : "made by the house";
-  byId("seed-source").className = `badge ${isOurs ? "success" : "warning"}`;
+  byId("seed-source").textContent = source;
+  byId("seed-source").className = `badge ${tone}`;
   byId("next-commitment").textContent = seeds.next_server_seed_hash;
   byId("rounds-played").textContent = seeds.active.rounds_played;
   witnessSeeds(seeds);
@@ -60,7 +68,10 @@ async function replaceHouseSeed() {
       return;
     } catch (error) {
       if (error.code === "ride_open") {
-        warn("house-seed", "The house made this pair’s client seed, and a ride is open on it. Your browser will make its own before the first bet after that ride.");
+        warn(
+          "house-seed",
+          "The house made this pair’s client seed, and a ride is open on it. Your browser will make its own before the first bet after that ride.",
+        );
         return;
       }
       if (error.code !== "seed_changed" || tries) throw error;
@@ -80,13 +91,15 @@ export function bet(path, fields, asked) {
   return inTurn(async () => {
     await replaceHouseSeed();
     const commitment = shown.active.server_seed_hash;
-    const round = await post(path, { ...fields, server_seed_hash: commitment }).catch(async (error) => {
-      if (error.code === "seed_changed") {
-        await catchUp();
-        await replaceHouseSeed();
-      }
-      throw error;
-    });
+    const round = await post(path, { ...fields, server_seed_hash: commitment }).catch(
+      async (error) => {
+        if (error.code === "seed_changed") {
+          await catchUp();
+          await replaceHouseSeed();
+        }
+        throw error;
+      },
+    );
     witnessRound(round, { commitment, asked: asked(round) });
     byId("rounds-played").textContent = round.nonce;
     return round;
@@ -119,6 +132,8 @@ byId("rotate").addEventListener("submit", async (event) => {
     button.setAttribute("aria-disabled", false);
   }
 });
+
+show(shown);
 
 // A double click must not rotate again and wipe the verdict of the first.
 byId("rotate").addEventListener("click", (event) => event.detail > 1 && event.preventDefault());

@@ -14,7 +14,9 @@ export function witnessSeeds({ active, next_server_seed_hash: next }) {
     raise(commitment, [wrongClientSeed(active.client_seed, first.clientSeed)]);
   }
   if (first.next !== next) {
-    raise(commitment, [`The next commitment was ${shortly(first.next)}, and is now ${shortly(next)}`]);
+    raise(commitment, [
+      `The next commitment was ${shortly(first.next)}, and is now ${shortly(next)}`,
+    ]);
   }
 }
 
@@ -26,7 +28,7 @@ export const brokenPromise = (promised, given) =>
 
 export async function witnessRotation(before, clientSeed, { active, revealed }) {
   const [ended, promised] = [before.active.server_seed_hash, before.next_server_seed_hash];
-  notePair(active.server_seed_hash, { clientSeed });
+  notePair(active.server_seed_hash, { clientSeed, isChosenHere: true });
   if (active.server_seed_hash !== promised) {
     raise(ended, [brokenPromise(promised, active.server_seed_hash)]);
   }
@@ -42,12 +44,23 @@ export function witnessRound(round, { commitment = round.server_seed_hash, asked
   const changes = earlier && !isOldNews ? differences(earlier, seen) : [];
   if (!isOldNews && !changes.length) {
     noteRound(commitment, round.nonce, seen);
-    notePair(commitment, { clientSeed: round.client_seed, ...knownPair(commitment), checked: null });
+    notePair(commitment, {
+      clientSeed: round.client_seed,
+      ...knownPair(commitment),
+      checked: null,
+    });
   }
-  for (const [name, sent, answered] of [["commitment", commitment, round.server_seed_hash], ...asked]) {
-    if (sent !== answered) changes.push(`You sent the ${name} ${sent}, but the reply has ${answered}.`);
+  for (const [name, sent, answered] of [
+    ["commitment", commitment, round.server_seed_hash],
+    ...asked,
+  ]) {
+    if (sent !== answered)
+      changes.push(`You sent the ${name} ${sent}, but the reply has ${answered}.`);
   }
-  raise(commitment, changes.map((change) => `Round ${round.nonce}: ${change}`));
+  raise(
+    commitment,
+    changes.map((change) => `Round ${round.nonce}: ${change}`),
+  );
   if (isForgetful()) {
     warn(
       "storage",
@@ -58,7 +71,9 @@ export function witnessRound(round, { commitment = round.server_seed_hash, asked
 
 /** What a round showed. Takes a reply's round, or an archive's. */
 export function summaryOf(round) {
-  const steps = round.flips?.map((flip, at) => `flip ${at + 1} ${flip.face} (called ${flip.call})`) ?? [
+  const steps = round.flips?.map(
+    (flip, at) => `flip ${at + 1} ${flip.face} (called ${flip.call})`,
+  ) ?? [
     `pocket ${round.pocket}`,
     ...round.bets.map((bet) => `${bet.stake} on ${bet.key} paying ${bet.payout}`),
   ];
@@ -75,5 +90,8 @@ export function differences(shown, recorded) {
   }
   return facts
     .filter(([then, now]) => then !== now)
-    .map(([then = "nothing", now = "nothing"]) => `You were shown ${then}, but the house now records ${now}.`);
+    .map(
+      ([then = "nothing", now = "nothing"]) =>
+        `You were shown ${then}, but the house now records ${now}.`,
+    );
 }

@@ -21,12 +21,17 @@ function adopt(latest, balance = latest.balance_after, preface = "") {
   ride = latest;
   showRide(ride);
   showFunds(centsOf(balance), { isRiding: isOpen(ride) });
-  announce(preface + storyOf(ride), { isGain: centsOf(ride.payout ?? "0.00") > centsOf(ride.stake) });
+  announce(preface + storyOf(ride), {
+    isGain: centsOf(ride.payout ?? "0.00") > centsOf(ride.stake),
+  });
 }
 
 async function buy(call) {
   const stake = centsText(typedCents(stakeField.value));
-  const asked = (reply) => [["stake", stake, reply.stake], ["call", call, reply.flips.at(-1).call]];
+  const asked = (reply) => [
+    ["stake", stake, reply.stake],
+    ["call", call, reply.flips.at(-1).call],
+  ];
   return bet("koban/rides/", { stake, call }, asked);
 }
 
@@ -47,10 +52,15 @@ async function flip(call) {
     return adopt(bought);
   }
   const number = ride.flips.length + 1;
-  const asked = (reply) => [["flip", `${number} ${call}`, `${reply.flips.length} ${reply.flips.at(-1).call}`]];
+  const asked = (reply) => [
+    ["flip", `${number} ${call}`, `${reply.flips.length} ${reply.flips.at(-1).call}`],
+  ];
   const reply = await goOn("flips", { call, flip: number }, asked);
   // A flip moves no money, so the ride's own balance may be older than a spin in another tab.
-  const [me] = await Promise.all([isOpen(reply) && get("me/").catch(() => null), flipTo(reply.flips.at(-1).face)]);
+  const [me] = await Promise.all([
+    isOpen(reply) && get("me/").catch(() => null),
+    flipTo(reply.flips.at(-1).face),
+  ]);
   return adopt(reply, me?.balance);
 }
 
@@ -102,7 +112,9 @@ function previewStake({ complain }) {
 function scaleStake(factor) {
   try {
     const cents = Math.round(typedCents(stakeField.value) * factor);
-    stakeField.value = centsText(Math.min(Math.max(cents, tableData.leastCents), tableData.mostCents));
+    stakeField.value = centsText(
+      Math.min(Math.max(cents, tableData.leastCents), tableData.mostCents),
+    );
     previewStake({ complain: false });
   } catch (error) {
     showProblem(error);

@@ -11,7 +11,8 @@ const STILL_FLIP_MS = 500;
 
 export const isOpen = (ride) => ride?.status === "open";
 
-const potCents = (stake, wins) => Number((BigInt(stake) * BigInt(tableData.rungHundredths[wins])) / 100n);
+const potCents = (stake, wins) =>
+  Number((BigInt(stake) * BigInt(tableData.rungHundredths[wins])) / 100n);
 
 export async function flipTo(face) {
   const coin = byId("coin");
@@ -22,7 +23,8 @@ export async function flipTo(face) {
     const tossed = { translate: ["0 0", "0 -12%", "0 0"], scale: [1, 1.12, 1] };
     const turned = { transform: [`rotateY(${from}deg)`, `rotateY(${to + 1440}deg)`] };
     coin.animate(tossed, { duration: FLIP_MS, easing: "ease-in-out" });
-    await coin.animate(turned, { duration: FLIP_MS, easing: "cubic-bezier(.3, .4, .4, 1)" }).finished;
+    await coin.animate(turned, { duration: FLIP_MS, easing: "cubic-bezier(.3, .4, .4, 1)" })
+      .finished;
   }
   coin.dataset.face = face;
 }
@@ -36,7 +38,8 @@ export function showLadder(stake, ride) {
     const wins = Number(row.dataset.wins);
     const pot = potCents(stake, wins);
     row.querySelector("[data-pot]").textContent = displayed(pot);
-    row.querySelector("[data-return]").textContent = `${((pot / (stake * 2 ** wins)) * 100).toFixed(1)}%`;
+    row.querySelector("[data-return]").textContent =
+      `${((pot / (stake * 2 ** wins)) * 100).toFixed(1)}%`;
     row.classList.toggle("climbed", wins <= won);
     if (isOpen(ride) && wins === won) row.setAttribute("aria-current", "step");
     else row.removeAttribute("aria-current");
@@ -64,7 +67,8 @@ export function storyOf(ride) {
   const [stake, pot] = [ride.stake, ride.pot].map((amount) => displayed(centsOf(amount)));
   const fell = face === "omote" ? "Omote" : "Ura";
   if (isOpen(ride)) return `${fell}. The pot is ${pot}: cash out or ride on.`;
-  if (ride.ending === "lost") return `${fell}, and you called ${call}. The stake of ${stake} is lost.`;
+  if (ride.ending === "lost")
+    return `${fell}, and you called ${call}. The stake of ${stake} is lost.`;
   if (ride.ending === "top") return `Ten in a row. ${pot} is paid to you.`;
   return `Cashed out ${pot} on a stake of ${stake}.`;
 }

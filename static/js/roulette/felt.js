@@ -21,7 +21,9 @@ export function showChips(stakes) {
     const text = stakes.has(key) ? centsText(stakes.get(key)).replace(/\.00$/, "") : "";
     if (spot.lastElementChild.textContent === text) continue;
     spot.lastElementChild.textContent = text;
-    spot.lastElementChild.dataset.rank = chipValues.findLastIndex((cents) => cents <= stakes.get(key));
+    spot.lastElementChild.dataset.rank = chipValues.findLastIndex(
+      (cents) => cents <= stakes.get(key),
+    );
     spot.setAttribute("aria-label", text ? `${nameOf(key)}, ${text} staked` : nameOf(key));
   }
 }
@@ -51,7 +53,8 @@ function neighbour(spot, [dx, dy]) {
     const aside = Math.abs(dx ? otherY - y : otherX - x);
     const breadth = dx ? Math.max(box.height, from.height) : Math.max(box.width, from.width);
     const distance = ahead + aside;
-    if (ahead > 2 && aside <= breadth / 2 + 1 && distance < least) [best, least] = [other, distance];
+    if (ahead > 2 && aside <= breadth / 2 + 1 && distance < least)
+      [best, least] = [other, distance];
   }
   return best;
 }
@@ -78,7 +81,8 @@ export function watchFelt({ onRemove }) {
   felt.addEventListener("keydown", (event) => {
     if (event.altKey || event.metaKey) return;
     if (event.key in ARROWS) neighbour(event.target, ARROWS[event.key]).focus();
-    else if (event.key === "Delete" || event.key === "Backspace") onRemove(event.target.dataset.key);
+    else if (event.key === "Delete" || event.key === "Backspace")
+      onRemove(event.target.dataset.key);
     else return;
     event.preventDefault();
   });

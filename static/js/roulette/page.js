@@ -17,7 +17,8 @@ let { lastSpin } = tableData;
 
 const chipCents = () => typedCents(form.elements.chip.value);
 const amountCell = (cents) => element("td", { class: "number" }, displayed(cents));
-const betCell = (key) => element("td", {}, `${nameOf(key)} `, element("code", { class: "muted" }, key));
+const betCell = (key) =>
+  element("td", {}, `${nameOf(key)} `, element("code", { class: "muted" }, key));
 
 const EDITS = {
   undo: () => slip.undo(),
@@ -31,14 +32,20 @@ const EDITS = {
 
 function showSlip() {
   const rows = [...slip.stakes].map(([key, cents]) => {
-    const attributes = { class: "remove", name: "remove", value: key, "aria-label": `Remove ${nameOf(key)}` };
+    const attributes = {
+      class: "remove",
+      name: "remove",
+      value: key,
+      "aria-label": `Remove ${nameOf(key)}`,
+    };
     const remove = element("td", {}, element("button", attributes, "×"));
     return element("tr", {}, betCell(key), amountCell(cents), remove);
   });
   byId("slip").tBodies[0].replaceChildren(...rows);
   byId("slip").hidden = !rows.length;
   byId("slip-empty").hidden = rows.length > 0;
-  for (const total of form.querySelectorAll("[data-total]")) total.textContent = displayed(slip.total);
+  for (const total of form.querySelectorAll("[data-total]"))
+    total.textContent = displayed(slip.total);
   showChips(slip.stakes);
 }
 
@@ -62,20 +69,29 @@ function edit(change, { key, problemPlace } = {}) {
 function addTyped(problemPlace) {
   const keys = typedKeys(byId("keys").value);
   if (!keys.length) return true;
-  return edit(() => {
-    const cents = byId("stake").value.trim() ? typedCents(byId("stake").value) : chipCents();
-    slip.place(keys.map((key) => [parseKey(key).text, cents]));
-    byId("keys").value = "";
-  }, { problemPlace });
+  return edit(
+    () => {
+      const cents = byId("stake").value.trim() ? typedCents(byId("stake").value) : chipCents();
+      slip.place(keys.map((key) => [parseKey(key).text, cents]));
+      byId("keys").value = "";
+    },
+    { problemPlace },
+  );
 }
 
 async function spin() {
   if (!slip.total) throw new Unusable("Place a chip on the felt first.");
   announce("No more bets…");
   const bets = [...slip.stakes].map(([key, cents]) => ({ key, stake: centsText(cents) }));
-  const listed = (all) => all.map(({ key, stake }) => `${stake} on ${key}`).sort().join(", ");
+  const listed = (all) =>
+    all
+      .map(({ key, stake }) => `${stake} on ${key}`)
+      .sort()
+      .join(", ");
   await noteActivity();
-  const round = await bet("roulette/spins/", { bets }, (reply) => [["bets", listed(bets), listed(reply.bets)]]);
+  const round = await bet("roulette/spins/", { bets }, (reply) => [
+    ["bets", listed(bets), listed(reply.bets)],
+  ]);
   await spinTo(round.pocket);
   await showResult(round);
 }
@@ -101,7 +117,9 @@ function showResult(round) {
   byId("last-spin").hidden = false;
   byId("no-spin").hidden = true;
 
-  const result = isGain ? `You win ${displayed(payout)}` : `${payout ? displayed(payout) : "Nothing"} back`;
+  const result = isGain
+    ? `You win ${displayed(payout)}`
+    : `${payout ? displayed(payout) : "Nothing"} back`;
   announce(`${round.pocket} ${colour}. ${result}, net ${signed(payout - stake)}.`, { isGain });
   return showLanding(round.pocket, { isGain });
 }
@@ -117,10 +135,16 @@ form.addEventListener("submit", (event) => {
 });
 
 // The second half of a double click would otherwise meet an empty slip, and hide the result.
-byId("spin").addEventListener("click", (event) => event.detail > 1 && !slip.total && event.preventDefault());
+byId("spin").addEventListener(
+  "click",
+  (event) => event.detail > 1 && !slip.total && event.preventDefault(),
+);
 
 watchFelt({ onRemove: (key) => edit(() => slip.remove(key)) });
 // Chips placed before this script arrived came back in the form.
-const posted = form.elements.slip.value.split(" ").filter(Boolean).map((chip) => chip.split("="));
+const posted = form.elements.slip.value
+  .split(" ")
+  .filter(Boolean)
+  .map((chip) => chip.split("="));
 if (posted.length) edit(() => slip.place(posted.map(([key, stake]) => [key, centsOf(stake)])));
 prepareSeeds();

@@ -60,5 +60,8 @@ export class Slip {
 /** Keys are parted by commas, semicolons, or a space before the next kind. */
 export function typedKeys(text) {
   const parted = text.replace(/(\w)\s+(?=[a-z][a-z0-9]{0,2}\s*:)/gi, "$1,");
-  return parted.split(/[,;]/).map((part) => part.trim()).filter(Boolean);
+  return parted
+    .split(/[,;]/)
+    .map((part) => part.trim())
+    .filter(Boolean);
 }

@@ -10,7 +10,9 @@ const LINGER_MS = 1100;
 
 const stage = byId("wheel");
 const landed = byId("landed");
-const [rotor, track, ball] = [".rotor", ".ball-track", ".ball"].map((part) => stage.querySelector(part));
+const [rotor, track, ball] = [".rotor", ".ball-track", ".ball"].map((part) =>
+  stage.querySelector(part),
+);
 
 export async function spinTo(pocket) {
   const from = rotor.transform.baseVal.getItem(0).angle;

@@ -16,7 +16,11 @@ export class Written {
 
 const DEEPEST = 900;
 const MOST_DIGITS = 4300;
-const WORDS = new Map([["true", true], ["false", false], ["null", null]]);
+const WORDS = new Map([
+  ["true", true],
+  ["false", false],
+  ["null", null],
+]);
 const SCALAR = /true|false|null|NaN|-?Infinity|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?/y;
 
 export const isObject = (value) =>
@@ -89,7 +93,8 @@ export function parseExactly(text) {
       const fields = Object.create(null);
       eachUntil("}", () => {
         const name = string();
-        if (name in fields) throw new Unusable(`The archive gives the field ${quoted(name)} twice.`);
+        if (name in fields)
+          throw new Unusable(`The archive gives the field ${quoted(name)} twice.`);
         if (!take(":")) fail("expected :");
         fields[name] = value(depth + 1);
       });

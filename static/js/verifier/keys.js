@@ -41,7 +41,12 @@ export function parseKey(typed) {
     throw refused(`it must start with one of ${[...KINDS.keys()].join(":, ")}:`);
   }
   const { title, count } = KINDS.get(prefix);
-  const key = (tail, pockets) => ({ text: `${prefix}:${tail}`, title, pockets, returns: 36 / count });
+  const key = (tail, pockets) => ({
+    text: `${prefix}:${tail}`,
+    title,
+    pockets,
+    returns: 36 / count,
+  });
 
   const named = [...OUTSIDE.keys()].filter((name) => name.startsWith(`${prefix}:`));
   if (named.length) {

@@ -2,7 +2,16 @@
 
 import { byId, counted, element } from "../dom.js";
 import { verifyArchive } from "./archive.js";
-import { MAX_FLIPS, commitmentOf, drawsOf, faceOf, hasWebCrypto, hex, pocketOf, rideDraws } from "./draws.js";
+import {
+  MAX_FLIPS,
+  commitmentOf,
+  drawsOf,
+  faceOf,
+  hasWebCrypto,
+  hex,
+  pocketOf,
+  rideDraws,
+} from "./draws.js";
 import { Unusable, quoted } from "./json.js";
 import { colourOf } from "./keys.js";
 import { cleanClientSeed, cleanHex, cleanNonce, trimmed } from "./text.js";
@@ -66,7 +75,11 @@ async function showWorking() {
 
   const [tone, verb] =
     commitment === seeds.commitment ? ["success", "matches"] : ["error", "does not match"];
-  const verdict = element("p", { class: `notice ${tone}` }, `The server seed ${verb} the commitment.`);
+  const verdict = element(
+    "p",
+    { class: `notice ${tone}` },
+    `The server seed ${verb} the commitment.`,
+  );
   byId("commitment-verdict").replaceChildren(seeds.commitment ? verdict : "");
   byId("worked-by").textContent = "done in your browser";
   byId("worked-commitment").textContent = commitment;
@@ -96,7 +109,9 @@ function roundRow(verdict, round) {
     seedsForm.requestSubmit();
   });
   const plain = (value) => quoted(value ?? "–").slice(1, -1);
-  const result = flips ? `Koban, ${counted(flips, "flip")}` : `Roulette, pocket ${plain(round.pocket)}`;
+  const result = flips
+    ? `Koban, ${counted(flips, "flip")}`
+    : `Roulette, pocket ${plain(round.pocket)}`;
   const amounts = [plain(round.stake), plain(round.payout), button];
   return element(
     "tr",
@@ -136,7 +151,11 @@ async function checkFile(file) {
   const { rounds, problems } = verdict;
   const advice = "Compare the commitment with the one that you were shown: ";
   const box = problems.length
-    ? verdictBox("error", `Not verified: ${counted(problems.length, "problem")}`, problemList(problems.map(sentenceOf)))
+    ? verdictBox(
+        "error",
+        `Not verified: ${counted(problems.length, "problem")}`,
+        problemList(problems.map(sentenceOf)),
+      )
     : verifiedBox(rounds.length, element("p", {}, advice, element("code", {}, verdict.commitment)));
   archiveResult.replaceChildren(box, rounds.length ? roundList(verdict) : "");
   archiveResult.hidden = false;
@@ -145,7 +164,8 @@ async function checkFile(file) {
 
 function takeArchives() {
   const input = byId("archive");
-  const check = () => input.files[0] && explaining("archive-problem", () => checkFile(input.files[0]));
+  const check = () =>
+    input.files[0] && explaining("archive-problem", () => checkFile(input.files[0]));
   byId("archive-help").textContent = "It is checked here, and never leaves your browser.";
   input.addEventListener("change", check);
   byId("archive-form").addEventListener("submit", (event) => {
@@ -175,7 +195,10 @@ function takeSeeds() {
     copy.hidden = false;
     copy.addEventListener("click", async () => {
       const copying = navigator.clipboard.writeText(byId("share").href);
-      copy.textContent = await copying.then(() => "Copied", () => "Could not copy");
+      copy.textContent = await copying.then(
+        () => "Copied",
+        () => "Could not copy",
+      );
     });
   }
   // A shared link arrives with the server's working, which the browser's own replaces.

@@ -8,7 +8,10 @@ import { MAX_KEYS, parseKey } from "./keys.js";
 const FACES = ["omote", "ura"];
 const ENDINGS = ["lost", "cashed_out", "top"];
 // By game and rules version. Entries are added, never changed.
-const REPLAYS = new Map([["roulette/1", replaySpin], ["koban/1", replayRide]]);
+const REPLAYS = new Map([
+  ["roulette/1", replaySpin],
+  ["koban/1", replayRide],
+]);
 
 /** The rung is 1.96^wins floored to hundredths, and the pot is floored once, from the stake. */
 export function potOf(stake, wins) {

@@ -1,0 +1,50 @@
+"""What a player does at the tables, for the tests to share."""
+
+from playwright.sync_api import expect
+
+SPINS = "**/api/v1/roulette/spins/"
+
+
+def sit_down(visitor, player, path="/roulette/"):
+    """Opens a table, and waits for the browser's own client seed and its check of the old pair."""
+    visitor.sign_in(player)
+    with visitor.page.expect_response("**/archive/"):
+        page = visitor.open(path)
+    expect(page.locator("#seed-source")).to_have_text("chosen by you")
+    return page
+
+
+def spot(page, key):
+    return page.locator(f'[data-key="{key}"]')
+
+
+def wait_until_idle(page):
+    expect(page.locator(".is-busy")).to_have_count(0)
+
+
+def spin(page, *keys):
+    for key in keys:
+        spot(page, key).click()
+    page.locator("#spin").click()
+    wait_until_idle(page)
+
+
+def call(page, face):
+    page.locator(f'.call[value="{face}"]').click()
+    wait_until_idle(page)
+
+
+def rotate(page):
+    page.get_by_role("button", name="Rotate and verify").click()
+
+
+def tamper(page, address, change, times=None):
+    """Lets `change` edit the JSON of each reply from that address."""
+
+    def intercept(route):
+        response = route.fetch()
+        body = response.json()
+        change(body)
+        route.fulfill(response=response, json=body)
+
+    page.route(address, intercept, times=times)

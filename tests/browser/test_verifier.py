@@ -1,0 +1,171 @@
+"""The JavaScript verifier against the vectors and the Python rules, and the page around it."""
+
+import base64
+import json
+from collections import Counter
+
+import pytest
+from playwright.sync_api import expect
+
+from games.core.refusals import Refusal
+from tests.browser.archives import ARCHIVE_FILE, VECTORS, doubtful_files, honest_archive
+from tests.browser.visitor import assert_accessible
+from tests.pages.forms import TYPED_AMOUNTS
+from verification.replay.archive import read_archive, verify_archive
+
+FAIRNESS = json.loads((VECTORS / "fairness.json").read_text())
+KEYS = json.loads((VECTORS / "roulette-keys.json").read_text())
+
+
+@pytest.fixture
+def in_browser(new_visitor):
+    """Maps a JavaScript function over inputs; what is unusable gives `{refused: why}`."""
+    page = new_visitor().open("/verify/")
+
+    def run(module, function, inputs):
+        script = f"""async (inputs) => {{
+            const js = await import("/static/js/{module}.js");
+            const {{ Unusable }} = await import("/static/js/verifier/json.js");
+            const results = [];
+            for (const input of JSON.parse(inputs)) {{
+                try {{ results.push(await ({function})(input)); }}
+                catch (error) {{
+                    if (!(error instanceof Unusable)) throw error;
+                    results.push({{ refused: error.message }});
+                }}
+            }}
+            return JSON.stringify(results);
+        }}"""
+        return json.loads(page.evaluate(script, json.dumps(inputs)))
+
+    return run
+
+
+def as_file(text, encoding="utf-8"):
+    return {"name": "archive.json", "mimeType": "application/json", "buffer": text.encode(encoding)}
+
+
+def fill_seeds(page, vector):
+    page.get_by_label("Server seed").fill(f" {vector['server_seed'].upper()} ")
+    page.get_by_label("Client seed").fill(f"{vector['client_seed']} ")
+    page.get_by_label("Nonce").fill(str(vector["nonce"]))
+    page.get_by_role("button", name="Show the working").click()
+
+
+def test_it_gives_every_fairness_vector(in_browser):
+    vectors = FAIRNESS["published"] + FAIRNESS["computed"]
+    outcome = """async (v) => {
+        const draws = await js.rideDraws(await js.drawsOf(v.server_seed, v.client_seed), v.nonce);
+        const faces = draws.map(({ u }) => js.faceOf(u));
+        return { ...v, server_seed_hash: await js.commitmentOf(v.server_seed), faces,
+            first_five_faces: faces.slice(0, 5), u: draws[0].u, pocket: js.pocketOf(draws[0].u) };
+    }"""
+    for vector, result in zip(vectors, in_browser("verifier/draws", outcome, vectors), strict=True):
+        assert {name: result[name] for name in vector} == vector
+
+    edges = FAIRNESS["rounding_edges"]
+    edge = """({ first_8_bytes }) => {
+        const u = js.unitOf(Uint8Array.from(first_8_bytes.match(/../g), (b) => `0x${b}`).buffer);
+        return { first_8_bytes, u, pocket: js.pocketOf(u), face: js.faceOf(u) };
+    }"""
+    assert in_browser("verifier/draws", edge, edges) == edges
+
+
+def test_it_reads_every_key_vector(in_browser):
+    legal = in_browser("verifier/keys", "js.parseKey", [key["typed"] for key in KEYS["legal"]])
+    assert [(key["text"], key["pockets"], key["returns"]) for key in legal] == [
+        (key["key"], key["pockets"], key["returns"]) for key in KEYS["legal"]
+    ]
+    assert all(
+        "refused" in key for key in in_browser("verifier/keys", "js.parseKey", KEYS["refused"])
+    )
+
+
+def test_it_reads_typed_amounts_as_the_server_does(in_browser):
+    results = in_browser("amounts", "js.typedCents", list(TYPED_AMOUNTS))
+    for (typed, expected), result in zip(TYPED_AMOUNTS.items(), results, strict=True):
+        assert result == expected or expected in result["refused"], typed
+
+
+def test_it_reaches_pythons_verdict_on_thousands_of_doubtful_files(in_browser):
+    def python_verdict(data):
+        try:
+            return [str(problem.nonce) for problem in verify_archive(read_archive(data)).problems]
+        except Refusal:
+            return "unusable"
+
+    files = list(doubtful_files())
+    check = """async (file) => (await js.verifyArchive(Uint8Array.from(atob(file),
+        (byte) => byte.charCodeAt(0)))).problems.map(({ nonce }) => String(nonce ?? "None"))"""
+    results = in_browser("verifier/archive", check, [base64.b64encode(f).decode() for f in files])
+    kinds = Counter()
+    for data, result in zip(files, results, strict=True):
+        expected = python_verdict(data)
+        assert ("unusable" if "refused" in result else result) == expected, (data[:2000], result)
+        kinds[expected if expected == "unusable" else bool(expected)] += 1
+    assert len(files) > 2000
+    assert min(kinds[kind] for kind in ("unusable", True, False)) > 50
+
+
+def test_it_verifies_10_000_rounds_from_the_python_rules_and_finds_one_wrong_cent(new_visitor):
+    archive = honest_archive(10_000)
+    page = new_visitor().open("/verify/")
+    page.set_input_files("#archive", as_file(json.dumps(archive)))
+    expect(page.get_by_text("All 10,000 rounds verified in your browser")).to_be_visible()
+    lost = next(r for r in archive["rounds"][9000:] if r["payout"] == "0.00")
+    lost["payout"] = "0.01"
+    page.set_input_files("#archive", as_file(json.dumps(archive)))
+    expect(page.locator(".verdict li")).to_have_text(
+        [f"Round {lost['nonce']}: The payout is 0.01, but should be 0.00."]
+    )
+
+
+def test_typed_seeds_show_the_working_and_give_a_link_that_shows_it_again(visitor, new_visitor):
+    vector = FAIRNESS["computed"][3]
+    page = visitor.open("/verify/")
+    fill_seeds(page, vector | {"nonce": "-1"})
+    expect(page.locator("#seeds-problem")).to_contain_text("whole number")
+    fill_seeds(page, vector)
+    expect(page.locator("#worked-by")).to_have_text("done in your browser")
+    expect(page.locator("#worked-pocket")).to_have_text(str(vector["pocket"]))
+    expect(page.locator("#draws .face")).to_have_text(vector["faces"])
+    assert_accessible(page)
+    link = page.locator("#share").get_attribute("href")
+    by_server = new_visitor(java_script_enabled=False).open(link)
+    cells = [tab.locator("#draws td").all_text_contents() for tab in (page, by_server)]
+    assert cells[0][:4] == cells[1][:4]
+    assert cells[0][2::5] == cells[1][2::5]
+
+
+def test_a_dropped_archive_is_checked_and_shows_a_rides_unplayed_faces(visitor):
+    page = visitor.open("/verify/")
+    dropped = page.evaluate_handle(
+        """(bytes) => { const transfer = new DataTransfer();
+        transfer.items.add(new File([Uint8Array.from(bytes)], "archive.json"));
+        return transfer; }""",
+        list(ARCHIVE_FILE.read_text().encode("utf-16")),
+    )
+    page.dispatch_event("#dropzone", "drop", {"dataTransfer": dropped})
+    expect(page.get_by_text("All 40 rounds verified in your browser")).to_be_in_viewport()
+    page.get_by_role("button", name="Working of round 2", exact=True).click()
+    expect(page.locator("#draws").get_by_text("unplayed")).to_have_count(6)
+    assert_accessible(page)
+    page.set_input_files("#archive", as_file("{}"))
+    expect(page.locator("#archive-problem")).to_contain_text("not a Fairhouse archive")
+    expect(page.locator("#archive-result")).to_be_hidden()
+
+
+def test_the_downloaded_verifier_works_offline_from_one_file(visitor, tmp_path):
+    page = visitor.open("/verify/")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download the verifier").click()
+    download.value.save_as(file := tmp_path / "verifier.html")
+    visitor.context.set_offline(True)
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(file.as_uri())
+    page.set_input_files("#archive", ARCHIVE_FILE)
+    expect(page.get_by_text("All 40 rounds verified in your browser")).to_be_visible()
+    fill_seeds(page, FAIRNESS["published"][0])
+    expect(page.locator("#worked-pocket")).to_have_text("17")
+    assert requests == [file.as_uri()]

@@ -1,0 +1,229 @@
+"""The browser's own check: quiet for an honest house, loud for any other."""
+
+import pytest
+from playwright.sync_api import expect
+
+from games.roulette import services as roulette
+from games.rounds.models import Round
+from games.rounds.recovery import retire_restored_seeds
+from games.rounds.rotation import reveal_due_pairs, rotate_for_house, rotate_for_player
+from games.seeds import lifecycle
+from games.seeds.models import Cause, SeedPair
+from games.storage import clock
+from tests.browser.tables import SPINS, call, rotate, sit_down, spin, tamper, wait_until_idle
+from tests.browser.visitor import assert_accessible
+from tests.factories import PlayerFactory
+from tests.playing import active_pair, coming_faces, other_face
+
+ARCHIVES, ROTATIONS = "**/archive/", "**/seeds/rotate/"
+
+
+@pytest.fixture
+def desk(new_visitor):
+    return new_visitor("desktop")
+
+
+def expect_alarm(page, text):
+    expect(page.locator("#alarms .error").filter(has_text=text)).to_be_visible()
+    expect(page.get_by_text("verified in your browser")).to_have_count(0)
+
+
+def expect_verified(page, text):
+    expect(page.get_by_text(f"{text} verified in your browser")).to_be_visible()
+    expect(page.locator("#alarms")).to_be_empty()
+
+
+def test_a_false_pocket_in_a_reply_is_named_on_every_page_until_dismissed(visitor, player):
+    page = sit_down(visitor, player)
+    spin(page, "ev:red")
+    tamper(page, SPINS, lambda reply: reply.update(pocket=(reply["pocket"] + 1) % 37), times=1)
+    spin(page, "ev:red")
+    rotate(page)
+    expect_alarm(page, "Round 2: You were shown pocket")
+    expect(page.locator("#alarms")).to_be_in_viewport()
+    page.goto("/fairness/")
+    expect_alarm(page, "Round 2")
+    assert_accessible(page)
+    page.get_by_role("button", name="Dismiss").click()
+    page.reload()
+    expect(page.locator("[data-verdict]")).to_have_text(["failed", "verified here"])
+    expect(page.locator("#alarms")).to_be_empty()
+
+
+def test_a_false_face_in_a_reply_is_caught(visitor, player):
+    def lie(reply):
+        reply["flips"][0]["face"] = other_face(reply["flips"][0]["face"])
+
+    page = sit_down(visitor, player, "/koban/")
+    tamper(page, "**/koban/rides/", lie)
+    call(page, other_face(coming_faces(player)[0]))
+    rotate(page)
+    expect_alarm(page, "Round 1: You were shown flip 1")
+
+
+def drop_the_last_round(archive):
+    archive["rounds"].pop()
+    archive["rounds_played"] -= 1
+
+
+@pytest.mark.parametrize(
+    ("address", "change", "alarm"),
+    [
+        (ARCHIVES, drop_the_last_round, "Round 2: You played it, but the house has no record"),
+        (ARCHIVES, lambda a: a["rounds"][0].update(payout="9.99"), "Round 1: The payout is 9.99"),
+        (ARCHIVES, lambda a: a.update(server_seed="0" * 64), "not to the commitment"),
+        (ARCHIVES, lambda a: a.update(server_seed_hash="0" * 64), "of another seed"),
+        (ARCHIVES, lambda a: a.update(server_seed=None), "cannot be checked"),
+        (ROTATIONS, lambda r: r["revealed"].update(server_seed="0" * 64), "does not match"),
+        (ROTATIONS, lambda r: r["active"].update(server_seed_hash="0" * 64), "would come next"),
+    ],
+    ids=["omitted", "payout", "seed", "commitment", "withheld", "reveal", "promise"],
+)
+def test_a_false_reveal_is_loud(desk, player, address, change, alarm):
+    page = sit_down(desk, player)
+    spin(page, "n:1")
+    spin(page, "n:1")
+    tamper(page, address, change)
+    rotate(page)
+    expect_alarm(page, alarm)
+
+
+def test_a_reply_that_changes_the_bet_the_seed_or_reuses_a_nonce_is_loud_at_once(desk, player):
+    page = sit_down(desk, player)
+    tamper(page, SPINS, lambda reply: reply["bets"][0].update(key="n:2"), times=1)
+    spin(page, "n:1")
+    expect_alarm(page, "Round 1: You sent the bets 1.00 on n:1")
+    tamper(page, SPINS, lambda reply: reply.update(nonce=1), times=1)
+    spin(page, "n:1")
+    expect_alarm(page, "Round 1: You were shown id")
+    tamper(page, ROTATIONS, lambda reply: reply["active"].update(client_seed="the house's"))
+    rotate(page)
+    expect_alarm(page, "gives the client seed as")
+
+
+@pytest.mark.parametrize("then_rotates", [False, True])
+def test_a_promised_seed_that_is_swapped_is_loud(desk, player, then_rotates):
+    page = sit_down(desk, player)
+    player.seed_pairs.get(state="next").delete()
+    lifecycle.commit_next(player_id=player.pk, at=clock.now())
+    if then_rotates:
+        rotate_for_house(pair=active_pair(player), cause=Cause.LEAK)
+    page.goto("/history/")
+    expect_alarm(page, "never appears among your pairs")
+    expect_alarm(page, "would come next" if then_rotates else "The next commitment was")
+
+
+def test_the_next_visit_checks_an_operators_reveal_and_explains_a_leak(visitor, player):
+    page = sit_down(visitor, player)
+    spin(page, "n:1")
+    spin(page, "n:1")
+    rotate_for_house(pair=active_pair(player), cause=Cause.LEAK)
+    page.goto("/")
+    expect(page.locator("#checks")).to_contain_text("suspected a leak, so it retired both")
+    expect_verified(page, "All 2 rounds")
+
+
+def test_a_pair_retired_under_a_ride_is_checked_once_the_ride_has_ended(desk, player):
+    page = sit_down(desk, player, "/koban/")
+    call(page, coming_faces(player)[0])
+    rotate_for_house(pair=active_pair(player), cause=Cause.OPERATOR)
+    page.reload()
+    expect(page.locator("#checks")).to_contain_text("retired but still sealed")
+    page.locator("#cash-out").click()
+    wait_until_idle(page)
+    reveal_due_pairs()
+    page.goto("/fairness/")
+    expect_verified(page, "1 round")
+
+
+def test_rounds_lost_in_a_restore_are_named_and_explained_but_not_called_fraud(desk, player):
+    page = sit_down(desk, player)
+    spin(page, "n:1")
+    spin(page, "n:1")
+    lost = Round.objects.get(nonce=2)
+    lost.spin.bets.all().delete()
+    lost.spin.delete()
+    lost.delete()
+    SeedPair.objects.filter(state="active").update(rounds_played=1)
+    retire_restored_seeds()
+    page.goto("/")
+    expect(page.locator("#alarms .warning")).to_contain_text("Round 2: You played it")
+    expect(page.locator("#alarms .error")).to_have_count(0)
+
+
+def test_tabs_share_one_memory_and_other_devices_raise_no_alarm(desk, player):
+    page = sit_down(desk, player)
+    tab = desk.new_tab("/roulette/")
+    spin(page, "n:1")
+    roulette.spin(player_id=player.pk, bets=[("n:5", 100)])
+    spin(tab, "n:2")
+    for seed in ("on the phone", "and again"):
+        rotate_for_player(player_id=player.pk, client_seed=seed)
+    page.goto("/fairness/")
+    expect_verified(page, "All 3 rounds")
+    expect(page.locator("#checks")).to_contain_text("remembered 2 rounds")
+    expect(page.locator("[data-verdict]")).to_have_text(["verified here"] * 3)
+    assert not page.evaluate("Object.keys(localStorage).filter((key) => key.includes(':round:'))")
+
+
+def test_a_new_device_can_verify_any_earlier_pair_and_type_a_seed(visitor, player):
+    for _ in range(2):
+        roulette.spin(player_id=player.pk, bets=[("n:5", 100)])
+    rotate_for_player(player_id=player.pk, client_seed="elsewhere")
+    page = visitor.sign_in(player).open("/fairness/")
+    expect(page.locator("#seed-source")).to_have_text("recorded as your choice")
+    page.locator("[data-check]").click()
+    expect_verified(page, "All 2 rounds")
+    page.get_by_label("Next client seed").fill(" zwölf <b>十二</b> ")
+    page.get_by_role("button", name="Rotate and verify").dblclick()
+    expect_verified(page, "The seed")
+    expect(page.locator("#client-seed")).to_have_text("zwölf <b>十二</b>")
+    expect(page.locator("[data-pair]")).to_have_count(2)
+
+
+def test_two_accounts_in_one_browser_keep_their_own_memories(desk, player):
+    desk.expect_console_error("status of 403")
+    page = sit_down(desk, player)
+    spin(page, "n:1")
+    desk.context.clear_cookies()
+    other = PlayerFactory()
+    tab = desk.sign_in(other).new_tab("/roulette/")
+    spin(tab, "n:1")
+    rotate(tab)
+    expect_verified(tab, "1 round")
+    spin(page, "n:1")
+    expect(page.locator("#problem")).to_contain_text("Your sign-in has changed")
+    assert (player.rounds.count(), other.rounds.count()) == (1, 1)
+    desk.sign_in(player).open("/fairness/")
+    rotate(page)
+    expect_verified(page, "1 round")
+
+
+@pytest.mark.parametrize(
+    "breakage",
+    [
+        "Object.defineProperty(window, 'localStorage', { get() { throw new Error('Denied') } })",
+        "Storage.prototype.setItem = () => { throw new DOMException('', 'QuotaExceededError') }",
+    ],
+    ids=["missing", "full"],
+)
+def test_without_storage_the_page_says_so_and_still_checks_its_own_rounds(desk, player, breakage):
+    desk.context.add_init_script(breakage)
+    page = sit_down(desk, player)
+    spin(page, "n:1")
+    expect(page.locator("#checks")).to_contain_text("storage is full or off")
+    rotate(page)
+    expect_verified(page, "1 round")
+    expect(page.locator("#checks")).to_contain_text("is the one that you were shown")
+
+
+def test_without_webcrypto_the_page_says_so_and_offers_the_servers_check(visitor, player):
+    visitor.context.add_init_script("delete Crypto.prototype.subtle")
+    page = visitor.sign_in(player).open("/roulette/")
+    spin(page, "n:1")
+    rotate(page)
+    page.get_by_role("link", name="Use the server’s check").click()
+    expect(page.get_by_text("1 round verified by the server")).to_be_visible()
+    page.get_by_role("link", name="See the working").click()
+    expect(page.locator("#no-webcrypto")).to_be_visible()
+    expect(page.locator("#worked-by")).to_have_text("done by the server")
