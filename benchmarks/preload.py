@@ -59,7 +59,7 @@ def preload(*, day: date, players: int, rounds: int, seed: int = 0) -> list[int]
     The players are `loaded1`, `loaded2` …, made if they are missing. Returns their ids.
     """
     start, end = clock.day_bounds(day)
-    step = (min(end, clock.now()) - start) / (rounds + 1)
+    step = (min(end, clock.now()) - start) // (rounds + 1)
     if step <= timedelta(0):
         raise ValueError(f"{day} has not begun.")
     seats = _seats(players, at=start)
@@ -157,9 +157,15 @@ def _seats(count: int, *, at: datetime) -> list[_Seat]:
     return seats
 
 
-@transaction.atomic
 def _write(rows: dict[str, list[tuple[Any, ...]]], seats: Sequence[_Seat]) -> None:
-    with connection.cursor() as cursor:
+    may_skip_checks = connection.vendor == "postgresql" and not connection.in_atomic_block
+    with transaction.atomic(), connection.cursor() as cursor:
+        if may_skip_checks:
+            # Checking foreign keys row by row would be nearly half of the load's time.
+            cursor.execute(
+                "SELECT set_config('session_replication_role', 'replica', true) "
+                "WHERE current_setting('is_superuser')::boolean"
+            )
         for table, names in _COLUMNS.items():
             if connection.vendor == "postgresql":
                 with cursor.copy(f"COPY {table} ({names}) FROM STDIN") as copy:

@@ -9,7 +9,7 @@ import tempfile
 import time
 from collections.abc import Iterable
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 from importlib import import_module
 from pathlib import Path
@@ -66,12 +66,14 @@ def run(*, quick: bool) -> list[Row]:
         ]
         on_sqlite = _house(folder / "sqlite", small)
         alone = [house.measure("alone") for house in houses]
-        return [
+        rows = [
             *_one_process_rows(*alone),
             _speed_row(on_sqlite.measure("alone"), "SQLite"),
             _workers_row(houses[1], alone[1]),
             _download_row(*houses),
         ]
+    # A quick day is two or three parts: too few to share evenly, or to fill a part's memory.
+    return [replace(row, target="", met=None) for row in rows] if quick else rows
 
 
 def _house(folder: Path, rounds: int, **variables: str) -> House:
