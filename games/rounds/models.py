@@ -7,10 +7,12 @@ from games.seeds.models import SeedPair
 
 MAX_REQUEST_KEY_LENGTH = 255
 
+_OPEN = models.Q(settled_at__isnull=True)
+
 
 class RoundQuerySet(models.QuerySet["Round"]):
     def open(self) -> "RoundQuerySet":
-        return self.filter(settled_at__isnull=True)
+        return self.filter(_OPEN)
 
     def settled(self) -> "RoundQuerySet":
         return self.filter(settled_at__isnull=False)
@@ -41,7 +43,7 @@ class Round(models.Model):
             models.UniqueConstraint(fields=["pair", "nonce"], name="one_round_per_nonce"),
             models.UniqueConstraint(
                 fields=["player", "game"],
-                condition=models.Q(settled_at__isnull=True),
+                condition=_OPEN,
                 name="one_open_round_per_game",
             ),
             models.CheckConstraint(condition=models.Q(stake_cents__gt=0), name="stakes_something"),
@@ -56,6 +58,10 @@ class Round(models.Model):
         indexes = [
             models.Index(fields=["player", "created_at", "id"], name="round_history"),
             models.Index(fields=["settled_at", "id"], name="round_settlement"),
+            # `settled_at` is always null in these, but without it SQLite prefers a full index and
+            # reads a player's whole history to find their open ride.
+            models.Index(fields=["player", "settled_at"], condition=_OPEN, name="open_by_player"),
+            models.Index(fields=["pair", "settled_at"], condition=_OPEN, name="open_by_pair"),
         ]
 
     def __str__(self) -> str:

@@ -47,3 +47,14 @@ def test_the_database_refuses_to(player, breach):
 
 def test_no_migration_has_dropped_a_trigger(db):
     assert guarded_tables(connection) >= {"wallet_transfer", "house_event"}
+
+
+@pytest.mark.parametrize("owner", ["player", "pair"])
+def test_an_open_ride_is_found_without_reading_settled_rounds(player, owner):
+    for _ in range(30):
+        ride(player, wins=0, then_lose=True)
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("ANALYZE rounds_round; SET LOCAL enable_seqscan = off")
+    plan = Round.objects.open().filter(**{owner: getattr(Round.objects.first(), owner)}).explain()
+    assert "open_by_" in plan or "one_open_round" in plan

@@ -1,4 +1,4 @@
-"""Writes a release's fixture: `python -m tests.upgrade.make_fixture VERSION`. Never redo an old one."""
+"""Writes a new release's fixture: `python -m tests.upgrade.make_fixture VERSION`."""
 
 import json
 import sqlite3
