@@ -94,6 +94,16 @@ class Migration(migrations.Migration):
                 "indexes": [
                     models.Index(fields=["player", "created_at", "id"], name="round_history"),
                     models.Index(fields=["settled_at", "id"], name="round_settlement"),
+                    models.Index(
+                        condition=models.Q(("settled_at__isnull", True)),
+                        fields=["player", "settled_at"],
+                        name="open_by_player",
+                    ),
+                    models.Index(
+                        condition=models.Q(("settled_at__isnull", True)),
+                        fields=["pair", "settled_at"],
+                        name="open_by_pair",
+                    ),
                 ],
                 "constraints": [
                     models.UniqueConstraint(fields=("pair", "nonce"), name="one_round_per_nonce"),
