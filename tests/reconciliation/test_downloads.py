@@ -253,3 +253,12 @@ def test_a_long_table_runs_on_to_another_sheet_and_too_many_rounds_are_refused(a
     monkeypatch.setattr(files, "MAX_ROUNDS_IN_A_WORKBOOK", 499)
     refused = api.get(f"{REPORTS}download/?month=2024-03&table=rounds")
     assert refused.json()["detail"] == "A workbook takes up to 499 rounds. Choose CSV."
+
+
+def test_todays_download_says_that_it_is_provisional(api, played, player):
+    with on(day(3), hours=1):
+        bet(player, wins=False)
+    rows = csv_rows(api, date=day(3))
+    assert ["Provisional", "Up to 2024-03-08 12:00 UTC"] in rows
+    assert ["GGR", "1.00"] in rows
+    assert len(csv_table(api, date=day(3), table="rounds")) == 1
