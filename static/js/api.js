@@ -42,6 +42,14 @@ export async function post(path, fields = {}) {
   return reply;
 }
 
+/** This page as the server would draw it now, or an empty one if it cannot be had. */
+export async function freshPage() {
+  const html = await fetch(location.pathname)
+    .then((reply) => reply.text())
+    .catch(() => "");
+  return new DOMParser().parseFromString(html, "text/html");
+}
+
 /** Whether the browser is still signed in as the player that this page was drawn for. */
 export const isSamePlayer = (me) => me.username === player.username;
 

@@ -1,6 +1,7 @@
 // Keeps time played, net result and balance up to date, and raises the reality check.
 
 import { displayed, signed } from "./amounts.js";
+import { freshPage } from "./api.js";
 import { byId } from "./dom.js";
 import { player, playerOn } from "./player.js";
 
@@ -13,6 +14,7 @@ function adopt(state) {
   startedAt = inSeconds(-state.secondsPlayed);
   idleAt = inSeconds(state.secondsUntilIdle);
   checkAt = inSeconds(state.secondsUntilCheck ?? Infinity);
+  showAmounts();
 }
 
 function write(selector, text) {
@@ -21,24 +23,31 @@ function write(selector, text) {
   }
 }
 
-export function showBalance(cents) {
-  write("#balance", displayed(cents));
-  write("[data-net]", signed(known.netCents + cents - known.balanceCents));
+function showAmounts() {
+  write("#balance", displayed(known.balanceCents));
+  write("[data-net]", signed(known.netCents));
+}
+
+async function stateOnServer() {
+  const fresh = playerOn(await freshPage());
+  return fresh?.account === player.account ? fresh : null;
+}
+
+/** `playedCents` is what this tab's own play has just won or lost. */
+export async function showBalance(cents, playedCents) {
+  const isAllOurs = cents === known.balanceCents + playedCents;
+  known = { ...known, balanceCents: cents, netCents: known.netCents + playedCents };
+  showAmounts();
+  if (isAllOurs) return;
+  // Only the server can tell play elsewhere from a refill. Its answer must not run ahead of a spin.
+  const fresh = await stateOnServer();
+  if (fresh?.balanceCents === known.balanceCents) adopt(fresh);
 }
 
 /** Call before a bet. After a long rest the server begins a new sitting, and the page follows. */
 export async function noteActivity() {
-  if (Date.now() >= idleAt) {
-    const html = await fetch(location.pathname).then(
-      (reply) => reply.text(),
-      () => "",
-    );
-    const fresh = playerOn(new DOMParser().parseFromString(html, "text/html"));
-    if (fresh?.account === player.account) {
-      adopt(fresh);
-      showBalance(fresh.balanceCents);
-    }
-  }
+  const fresh = Date.now() >= idleAt && (await stateOnServer());
+  if (fresh) adopt(fresh);
   idleAt = Date.now() + player.idleSeconds * 1000;
 }
 

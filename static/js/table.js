@@ -24,8 +24,8 @@ export function showProblem(error, place = byId("problem")) {
   place.textContent = error.message;
 }
 
-export function showFunds(cents, { isRiding = false } = {}) {
-  showBalance(cents);
+export function showFunds(cents, { playedCents = 0, isRiding = false } = {}) {
+  showBalance(cents, playedCents);
   byId("refill").hidden = isRiding || cents >= tableData.leastCents;
 }
 

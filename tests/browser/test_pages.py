@@ -121,6 +121,14 @@ def test_a_player_who_loses_everything_is_offered_a_refill(visitor, player):
     expect(page.locator(".sitting dd")).to_have_text(["0 min", "−1.00", "1,000.00"])
 
 
+def test_the_net_result_counts_play_elsewhere_but_not_money_given(new_visitor, player):
+    page = sit_down(new_visitor(), player)
+    set_balance(player, 2000_00)
+    ride(player, stake_cents=5_00)
+    spin(page, f"n:{(coming_pocket(player) + 1) % 37}")
+    expect(page.locator(".sitting dd")).to_have_text(["0 min", "−6.00", "1,994.00"])
+
+
 def test_time_played_runs_and_the_reality_check_interrupts(visitor, player):
     set_reality_check(player_id=player.pk, minutes=15)
     visitor.page.clock.install()

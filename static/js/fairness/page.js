@@ -1,6 +1,6 @@
 // The fairness page's list of earlier pairs, with this browser's verdict on each.
 
-import { Refusal } from "../api.js";
+import { Refusal, freshPage } from "../api.js";
 import { byId, element } from "../dom.js";
 import { hasWebCrypto } from "../verifier/draws.js";
 import { audit } from "./audit.js";
@@ -35,11 +35,7 @@ list.addEventListener("click", async (event) => {
 
 document.addEventListener("pair-checked", showVerdicts);
 document.addEventListener("rotated", async () => {
-  const html = await fetch(location.pathname).then(
-    (reply) => reply.text(),
-    () => "",
-  );
-  const fresh = new DOMParser().parseFromString(html, "text/html").getElementById(list.id);
+  const fresh = (await freshPage()).getElementById(list.id);
   if (fresh) list.replaceChildren(...fresh.children);
   showVerdicts();
 });

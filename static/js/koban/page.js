@@ -17,13 +17,15 @@ const stakeField = byId("stake");
 const buttons = [byId("cash-out"), ...form.querySelectorAll(".call")];
 let { ride } = tableData;
 
+/** An open stake counts as lost. */
+const netOf = ({ stake, payout }) => centsOf(payout ?? "0.00") - centsOf(stake);
+
 function adopt(latest, balance = latest.balance_after, preface = "") {
+  const playedCents = netOf(latest) - (latest.id === ride?.id ? netOf(ride) : 0);
   ride = latest;
   showRide(ride);
-  showFunds(centsOf(balance), { isRiding: isOpen(ride) });
-  announce(preface + storyOf(ride), {
-    isGain: centsOf(ride.payout ?? "0.00") > centsOf(ride.stake),
-  });
+  showFunds(centsOf(balance), { playedCents, isRiding: isOpen(ride) });
+  announce(preface + storyOf(ride), { isGain: netOf(ride) > 0 });
 }
 
 async function buy(call) {
@@ -68,16 +70,17 @@ async function cashOut() {
   adopt(await goOn("cashout", {}, (reply) => [["ending", "cashed_out", reply.ending]]));
 }
 
-/** Follows a ride that another tab or device has moved on, unless this one moves first.
- *  Says whether it had. */
+/** Follows a ride that another tab or device has moved on, and says whether one had. */
 async function catchUp() {
   const [before, wasBusy] = [ride, isBusy()];
   const me = await get("me/");
   if (!isSamePlayer(me)) throw signedOut();
   const latest = me.open_ride ?? (isOpen(ride) ? await get(`rounds/${ride.id}/`) : ride);
   if (ride !== before || isBusy() !== wasBusy) return false;
-  showFunds(centsOf(me.balance), { isRiding: isOpen(latest) });
-  if (JSON.stringify(latest) === JSON.stringify(ride)) return false;
+  if (JSON.stringify(latest) === JSON.stringify(ride)) {
+    showFunds(centsOf(me.balance), { isRiding: isOpen(ride) });
+    return false;
+  }
   witnessRound(latest);
   adopt(latest, me.balance, "Your ride has moved on elsewhere. ");
   return true;

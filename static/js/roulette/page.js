@@ -102,7 +102,7 @@ function showResult(round) {
   lastSpin = round;
   slip = new Slip(tableData);
   showSlip();
-  showFunds(centsOf(round.balance_after));
+  showFunds(centsOf(round.balance_after), { playedCents: payout - stake });
   markPockets("is-landed", [round.pocket]);
 
   byId("recent").prepend(element("li", { class: `pocket ${colour}` }, round.pocket));
