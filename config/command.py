@@ -36,6 +36,7 @@ _CHECKOUT_MODULES = {
     "bench": "benchmarks",
     "drill": "benchmarks.drill",
 }
+_WHOLE_SUITE = ["--quiet", "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal"]
 _MIGRATE_FIRST = ("demo", "reconcile", "after_restore", "reseal_seeds")
 
 
@@ -60,6 +61,8 @@ def _dispatch(arguments: list[str]) -> int:
         if CHECKOUT is None:
             sys.exit(f"fairhouse: `{command}` needs a checkout of the source; use ./run there.")
         os.chdir(CHECKOUT)
+        if command == "test" and not options:
+            options = _WHOLE_SUITE
         os.execv(sys.executable, [sys.executable, "-m", _CHECKOUT_MODULES[command], *options])
     if command == "new_keys":
         # Without Django, whose production settings would ask for these very keys.

@@ -25,7 +25,8 @@ def repository(pip, folder):
 def test_a_clean_install_serves_styled_pages_takes_a_bet_verifies_and_prices(tmp_path, source):
     subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
     pip = [tmp_path / "venv/bin/pip", "--quiet", "--disable-pip-version-check"]
-    subprocess.run([*pip, "install", source(pip, tmp_path)], check=True)
+    install = [*pip, "install", "--no-compile", "--constraint", ROOT / "requirements.txt"]
+    subprocess.run([*install, source(pip, tmp_path)], check=True)
     fairhouse = str(tmp_path / "venv/bin/fairhouse")
     environment = Installation(tmp_path, XDG_DATA_HOME=str(tmp_path / "share")).environment
     del environment["PYTHONPATH"], environment["FAIRHOUSE_DATA_DIR"]
