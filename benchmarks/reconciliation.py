@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterable
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
@@ -134,11 +135,22 @@ def _workers_row(house: House, alone: Measured) -> Row:
     return Row(
         work=f"Reconcile {house.rounds:,} rounds on two Celery workers",
         measured=f"{two['seconds']:.2f} s, {'an identical' if same else 'a DIFFERENT'} report",
-        baseline=f"{one['seconds']:.2f} s on one",
+        baseline=f"{one['seconds']:.2f} s on one; a second bare loop gains {_bare_gain():.2f}×",
         ratio=f"{gain:.2f}×",
         target="at least 1.4×, identical",
         met=gain >= 1.4 and same,
     )
+
+
+def _bare_gain() -> float:
+    """What this machine gives a second process: two threads of one core fall far short of 2."""
+    with ProcessPoolExecutor(2) as pool:
+
+        def rate(count: int) -> float:
+            loops = [pool.submit(_digests_per_second) for _ in range(count)]
+            return sum(loop.result() for loop in loops)
+
+        return median(rate(2) / rate(1) for _ in range(REPEATS))
 
 
 def _download_row(small: House, large: House) -> Row:
