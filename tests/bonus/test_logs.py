@@ -102,6 +102,8 @@ def test_versions_are_not_pooled():
     [
         (SPIN_LOG.removesuffix("50\n"), "needs 2,000 spins or more .* has 1,999"),
         ("spin,win\n1,0\n2,\n3,1\n", 'row 3, column "win": the cell is empty'),
+        ("win\n" + "".join(f"{win or ''}\n" for win in LOGGED_WINS), "1,200 empty rows"),
+        ("chance,pays,note\n0.99,0\n0.01,1,000\n", "row 3.*one number or two cells"),
         ("win,stake\n1,1\n1,0\n", 'row 3, column "stake": the stake is 0'),
     ],
 )
@@ -117,3 +119,10 @@ def test_wins_over_hundreds_of_odd_stakes_are_rounded_and_said_to_be():
     passport = price(source).passport
     assert passport["ev"] == pytest.approx(sum(win / stake for win, stake in rows) / 2000, rel=1e-6)
     assert any("rounded to 6 digits" in note for note in passport["notes"])
+
+
+@pytest.mark.parametrize(
+    "log", ["win\n" + "2\n\n" * 200, "win\n" + "2\n" * 100 + "\n" + "2\n" * 100]
+)
+def test_spacing_in_a_log_without_zeros_is_not_taken_for_losses(log):
+    assert read_table(log).rows() == [{"times seen": 200, "pays": 2}]

@@ -34,6 +34,7 @@ _CURRENCY = re.compile(r"[€$£¥]|\b(eur|usd|gbp|chf)\b", re.IGNORECASE)
 _RULE = re.compile(r":?[-=_]{2,}:?")
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}.*|[0-9]{1,2}[-. ]+[a-z]{3}\.?|[a-z]{3}[- ][0-9]{2}")
 _BARE = re.compile(r"[1-9][0-9]{0,2}")
+_SPLIT_NUMBER = re.compile(r"[×x]?[0-9]+,[0-9]+(\.[0-9]+)? ?[×x%]?")
 _DASHES = ("-", "–", "—")
 _SPREADSHEET_DIGITS = 15
 _SIMPLE_DENOMINATOR = 10_000
@@ -60,6 +61,8 @@ class Cells:
             raise invalid(
                 f"There are no rows of numbers under the headings in row {self.header.number}."
             )
+        if self._delimiter == ",":
+            self._refuse_a_split_number()
         self._marks = {column: self._marks_in(column) for column in self._numeric}
         self._with_bare_numbers = {
             column
@@ -105,6 +108,20 @@ class Cells:
 
     def problem(self, line: Line, column: Column, said: str) -> Refusal:
         return invalid(f"In row {line.number}, column {column}: {said}.")
+
+    def _refuse_a_split_number(self) -> None:
+        """In rows typed by hand, the end of `1,000` or `2,5` can land in a column for remarks."""
+        shortest = min(len(line.cells) for line in self.lines)
+        remarks = {c.place for c in self.header.columns if c.role in (None, Role.LABEL)}
+        for column in (c for c in self._numeric if c.place + 1 in remarks):
+            for line in self.lines:
+                written = f"{line.at(column.place)},{line.at(column.place + 1)}"
+                if len(line.cells) > shortest and _SPLIT_NUMBER.fullmatch(written):
+                    said = (
+                        f"{quoted(written)} could be one number or two cells. Put a number with a "
+                        "comma in quotes, or give every row the same number of cells"
+                    )
+                    raise self.problem(line, column, said)
 
     def _has_an_effect(self, line: Line) -> bool:
         effects = self.header.all(Role.SPECIAL, Role.NEXT, Role.ADD_SPINS)

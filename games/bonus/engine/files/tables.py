@@ -23,6 +23,7 @@ NO_VERSION = "(none)"
 _MOST_VERSIONS = 50
 _WIDEST_PADDING = 20
 _FINEST_STEP = 10**9
+_STRAY_ROWS, _STRAY_ROWS_SHARE = 5, 0.02
 _TEXT_ROLES = (Role.STATE, Role.LABEL, Role.NEXT, Role.SPECIAL)
 _EXTRA_NUMBER_ROLES = (Role.ADD_SPINS, Role.ADDS, Role.ADDS_CELLS)
 _COLUMN_ORDER = (
@@ -109,11 +110,31 @@ def read_table(data: bytes | str, sheet_name: str | None = None) -> Table:
         raise invalid(f"A pay table may have {limits.MAX_ROWS:,} rows at most.")
     drop_unlabelled_total(cells, is_log)
     wins, versions = _wins(cells), _versions(cells)
+    if is_log:
+        _account_for_empty_rows(cells, wins)
     rows = _tally(cells, wins, versions) if is_log else _pay_rows(cells, wins, versions)
     if unread := [str(c) for c in cells.header.columns if c.title and c.role is None]:
         more = ", …" if unread[10:] else ""
         cells.notes.append(f"Columns that were not used: {', '.join(unread[:10])}{more}.")
     return Table(rows, is_log, cells.notes)
+
+
+def _account_for_empty_rows(cells: Cells, wins: list[Fraction]) -> None:
+    """In a log of one column that never says 0, an empty row may be how it writes a loss."""
+    if len(cells.header.columns) > 1 or 0 in wins:
+        return
+    numbers = [cells.header.number, *(line.number for line in cells.lines)]
+    empty = [n for above, below in pairwise(numbers) for n in range(above + 1, below)]
+    steps = {below - above for above, below in pairwise(numbers[1:])}
+    is_double_spaced = steps == {2} and len(empty) <= len(wins)
+    if not empty or is_double_spaced:
+        return
+    if len(empty) > max(_STRAY_ROWS, len(wins) * _STRAY_ROWS_SHARE):
+        raise invalid(
+            f"Row {empty[0]} is one of {len(empty):,} empty rows, and no row says 0. If those are "
+            "losses, write 0 in them; if not, remove them."
+        )
+    cells.notes.append(f"Rows without a number, such as row {empty[0]}, were not counted as 0.")
 
 
 def _wins(cells: Cells) -> list[Fraction]:
