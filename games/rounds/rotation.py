@@ -1,5 +1,6 @@
 """Rotating seed pairs, and revealing one only when no round on it is open."""
 
+import logging
 from datetime import datetime, timedelta
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -14,10 +15,13 @@ from games.rounds.models import Round
 from games.rounds.seat import Seat, take_seat
 from games.rules.records import Record
 from games.seeds import lifecycle
+from games.seeds.keys import SeedKeyError
 from games.seeds.models import Cause, SeedPair, State
 from games.seeds.records import pair_record, seeds_record
 from games.storage import clock
 from games.storage.sweeps import sweep
+
+logger = logging.getLogger(__name__)
 
 ROTATE_AFTER = timedelta(days=30)
 ROTATE_AFTER_ROUNDS = 10_000
@@ -84,8 +88,12 @@ def pairs_waiting_on_a_ride() -> QuerySet[SeedPair]:
     return SeedPair.objects.filter(_has_open_round(), state=State.RETIRED)
 
 
+def pairs_due_for_reveal() -> QuerySet[SeedPair]:
+    return SeedPair.objects.filter(~_has_open_round(), state=State.RETIRED)
+
+
 def reveal_due_pairs() -> None:
-    sweep(SeedPair.objects.filter(~_has_open_round(), state=State.RETIRED), _reveal_retired)
+    sweep(pairs_due_for_reveal(), _reveal_retired)
 
 
 def rotate_due_pairs() -> None:
@@ -113,7 +121,12 @@ def _replace(
 def _reveal_unless_in_play(pair: SeedPair, *, actor: Player | None, at: datetime) -> None:
     if pair.rounds.open().exists():
         return
-    lifecycle.reveal(pair, at=at)
+    try:
+        lifecycle.reveal(pair, at=at)
+    except SeedKeyError as error:
+        # The rotation must stand, or its player would be stuck on a seed that nobody can open.
+        logger.error("%s stays retired until it can be revealed. %s", pair, error)
+        return
     record_event(
         actor=actor,
         action="seed_revealed",

@@ -49,21 +49,32 @@ def unseal(pair: SeedPair) -> str:
 
 @sensitive_variables()
 def check_seed_key() -> None:
-    """Raises SeedKeyError unless the keys open both the oldest and the newest sealed seed."""
+    """Raises SeedKeyError unless the keys open both the oldest and the newest sealed seeds."""
     cipher()
-    sealed = SeedPair.objects.exclude(sealed_seed="").order_by("pk")
-    for pair in filter(None, [sealed.first(), sealed.last()]):
-        unseal(pair)
+    sealed = SeedPair.objects.exclude(sealed_seed="")
+    for order in ("pk", "-pk"):
+        # Two at each end, so that one damaged row does not pass for a wrong key.
+        pairs = list(sealed.order_by(order)[:2])
+        if pairs and not any(map(matches_commitment, pairs)):
+            unseal(pairs[0])
 
 
 @sensitive_variables()
-def reseal_seeds() -> int:
-    """Seals every unrevealed seed with the first key, while play goes on. Returns how many."""
-    count = 0
-    for page in keyset_pages(SeedPair.objects.exclude(sealed_seed="")):
+def reseal_seeds() -> tuple[int, list[SeedPair]]:
+    """Seals every unrevealed seed with the first key, while play goes on.
+
+    Returns how many, and the pairs that no key opens.
+    """
+    count, unopened = 0, []
+    # Oldest last: if this is cut short, `check_seed_key` goes on asking for the old key.
+    for page in keyset_pages(SeedPair.objects.exclude(sealed_seed=""), by="-pk"):
         for pair in page:
-            resealed = cipher().encrypt(unseal(pair).encode()).decode()
+            try:
+                resealed = cipher().encrypt(unseal(pair).encode()).decode()
+            except SeedKeyError:
+                unopened.append(pair)
+                continue
             # Matching the old value leaves alone a pair that was revealed meanwhile.
             unchanged = SeedPair.objects.filter(pk=pair.pk, sealed_seed=pair.sealed_seed)
             count += unchanged.update(sealed_seed=resealed)
-    return count
+    return count, unopened

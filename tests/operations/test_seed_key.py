@@ -1,11 +1,13 @@
 import io
+from itertools import count
 
 import pytest
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 
 from benchmarks.installation import Installation
 from benchmarks.servers import free_port
 from games.koban.services import flip
+from games.seeds import vault
 from games.seeds.keys import SeedKeyError, new_key
 from games.seeds.vault import check_seed_key
 from tests.factories import PlayerFactory
@@ -65,3 +67,27 @@ def test_a_malformed_key_is_named_but_not_repeated(db, settings, keys):
     settings.FAIRHOUSE_SEED_KEYS = keys
     with pytest.raises(SeedKeyError, match="FAIRHOUSE_SEED_KEYS does not hold seed keys"):
         check_seed_key()
+
+
+def test_after_an_interrupted_reseal_the_old_key_is_still_asked_for(db, settings, monkeypatch):
+    old, new = new_key(), new_key()
+    settings.FAIRHOUSE_SEED_KEYS = old
+    PlayerFactory.create_batch(3)
+    settings.FAIRHOUSE_SEED_KEYS = f"{new},{old}"
+    PlayerFactory()
+    calls, unseal = count(1), vault.unseal
+
+    def unseal_until_ctrl_c(pair):
+        if next(calls) > 5:
+            raise KeyboardInterrupt
+        return unseal(pair)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(vault, "unseal", unseal_until_ctrl_c)
+        with pytest.raises(KeyboardInterrupt):
+            vault.reseal_seeds()
+    settings.FAIRHOUSE_SEED_KEYS = new
+    with pytest.raises(SeedKeyError):
+        check_seed_key()
+    with pytest.raises(CommandError, match="no key opens: 3"):
+        call_command("reseal_seeds", stdout=io.StringIO())

@@ -13,6 +13,7 @@ from games.rounds import rotation, tasks
 from games.seeds import vault
 from games.seeds.models import Cause, SeedPair, State
 from games.storage import clock
+from games.storage.sweeps import sweep
 from tests.factories import PlayerFactory
 from tests.play.books import RIDES, ROTATE, SPINS, assert_books_balance, bet, refusal, snapshot
 from tests.playing import active_pair, coming_faces, ride
@@ -96,12 +97,15 @@ def test_the_schedule_rotates_used_pairs_at_30_days_or_10_000_rounds(db):
     assert SeedPair.objects.count() == 8
 
 
-def test_one_damaged_pair_does_not_hold_up_the_others(db, caplog):
+def test_a_damaged_pair_is_retired_unrevealed_and_holds_up_nobody(db, caplog):
     damaged, sound = (active_pair(player) for player in PlayerFactory.create_batch(2))
     SeedPair.objects.filter(state=State.ACTIVE).update(rounds_played=10_000)
     SeedPair.objects.filter(pk=damaged.pk).update(sealed_seed="garbage")
     tasks.rotate_due_pairs()
-    assert state_of(sound) == State.REVEALED
+    assert (state_of(damaged), state_of(sound)) == (State.RETIRED, State.REVEALED)
+    assert list(rotation.pairs_due_for_reveal()) == [damaged]
+    assert ride(damaged.player)["nonce"] == 1
+    vault.check_seed_key()
     assert str(damaged) in caplog.text
 
 
@@ -140,3 +144,11 @@ def test_an_error_report_with_local_variables_holds_no_seed(player, monkeypatch,
     assert "injected" in report
     assert secret() not in report
     assert secret() not in repr(HashStream(secret(), "x"))
+
+
+def test_a_sweep_goes_on_past_a_row_that_fails(player, caplog):
+    first, second = player.seed_pairs.order_by("pk")
+    handled = []
+    sweep(player.seed_pairs.all(), lambda pair: handled.append(pair) or 1 / (pair != first))
+    assert handled == [first, second]
+    assert f"Could not handle {first}" in caplog.text

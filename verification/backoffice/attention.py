@@ -10,8 +10,8 @@ from django.urls import reverse
 from games.house.models import House, Table
 from games.players.models import Player
 from games.rounds.registry import GAMES
-from games.rounds.rotation import pairs_waiting_on_a_ride
-from games.seeds.models import SeedPair
+from games.rounds.rotation import pairs_due_for_reveal, pairs_waiting_on_a_ride
+from games.seeds.models import SeedPair, State
 from verification.backoffice.cells import list_url, page_url
 from verification.backoffice.models import Adjustment, Decision, Rotation
 from verification.reconciliation import overview
@@ -71,6 +71,9 @@ def _queues(member: Player) -> Iterator[Item]:
         if waiting := tally(pairs_waiting_on_a_ride()):
             url = list_url(SeedPair, state="waiting")
             yield Item(f"Retired pairs that wait on a ride: {waiting}", url)
+        if due := tally(pairs_due_for_reveal()):
+            text = f"Reveals that are due: {due}. If they stay, see the worker's log"
+            yield Item(text, list_url(SeedPair, state=State.RETIRED))
         for order in Rotation.objects.filter(finished_at=None):
             text = f"Rotating all pairs: {order.players_done:,} of {order.players:,} players done"
             yield Item(text, page_url(Rotation, order.pk))
