@@ -84,7 +84,7 @@ MIDDLEWARE = [
     "games.web.middleware.InputLimitsMiddleware",
     "games.web.middleware.RefusalMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
-    "django.middleware.common.CommonMiddleware",
+    "games.web.middleware.HostAndSlashMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django_otp.middleware.OTPMiddleware",

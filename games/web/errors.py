@@ -64,7 +64,10 @@ def handle_api_exception(error: Exception, context: dict[str, Any]) -> Response 
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return refusal_response(request, Refusal(Code.NOT_FOUND, "There is nothing at this address."))
+    detail = "There is nothing at this address."
+    if request.path.startswith(API_PREFIX) and not request.path.endswith("/"):
+        detail += " Every route ends with a slash."
+    return refusal_response(request, Refusal(Code.NOT_FOUND, detail))
 
 
 def forbidden(

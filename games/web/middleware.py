@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 
 from django.conf import settings
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase, HttpResponsePermanentRedirect
+from django.middleware.common import CommonMiddleware
 
 from games.core.refusals import Code, Refusal
 from games.web.errors import as_outage, refusal_response
@@ -17,6 +18,7 @@ logger = logging.getLogger(__name__)
 
 MAX_BODY_BYTES = 256 * 2**10
 _MAX_DRAINED_BYTES = 64 * 2**20
+_PROBES = ("/healthz", "/readyz")
 
 View = TypeVar("View")
 
@@ -50,6 +52,16 @@ class ClientAddressMiddleware(Middleware):
             except (IndexError, ValueError):
                 logger.debug("No usable X-Forwarded-For; keeping the peer's address.")
         return self.get_response(request)
+
+
+class HostAndSlashMiddleware(CommonMiddleware):
+    def process_request(self, request: HttpRequest) -> HttpResponsePermanentRedirect | None:
+        # A load balancer probes by address, which is not among the allowed hosts.
+        return None if request.path in _PROBES else super().process_request(request)
+
+    def should_redirect_with_slash(self, request: HttpRequest) -> bool:
+        # A client follows a redirect with a GET, and its body would be lost without a word.
+        return request.method in ("GET", "HEAD") and super().should_redirect_with_slash(request)
 
 
 class InputLimitsMiddleware(Middleware):

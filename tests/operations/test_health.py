@@ -44,3 +44,9 @@ def test_without_the_database_the_house_is_alive_but_not_ready(db, client):
         assert (
             client.post("/account/sign-in/", {"username": "a", "password": "b"}).status_code == 503
         )
+
+
+def test_only_the_probes_answer_to_a_host_that_is_not_ours(db, client):
+    paths = ("/healthz", "/readyz", "/")
+    statuses = [client.get(path, headers={"Host": "127.0.0.9:8000"}).status_code for path in paths]
+    assert statuses == [200, 503, 400]

@@ -106,6 +106,7 @@ def test_table_limits_come_before_the_balance(refused, api):
 def test_the_wrong_size_type_method_or_address_is_a_refusal_too(refused, api):
     assert refused(SPINS, " " * 3_000_000)[:2] == (413, "too_large")
     assert refused(SPINS, "a=1", "text/plain")[:2] == (415, "invalid_request")
+    assert "ends with a slash" in refused(SPINS.rstrip("/"), "{}")[2]
     assert refusal(api.get(SPINS)) == (405, "invalid_request")
     assert refusal(api.get("/api/v1/nothing/")) == (404, "not_found")
     assert refusal(api.get("/api/v1/rounds/not-an-id/")) == (404, "not_found")
