@@ -37,12 +37,12 @@ def test_the_largest_payout_is_shown_for_limits_not_yet_saved(operator):
 @pytest.mark.parametrize(
     ("typed", "complaint"),
     [
-        ("1,50", "must be a number such as 1.50"),
-        ("0,500", "must be a number such as 1.50"),
-        ("1.005", "fraction of a cent"),
+        ("0,500", "at most two decimals"),
+        ("1.000", "can be read in two ways"),
+        ("1,000", "can be read in two ways"),
         ("0", "must be from 0.01"),
         ("99999999999", "to 10,000,000.00"),
-        ("6,000", "limits must rise"),
+        ("6.000,00", "limits must rise"),
         ("1000", "Nothing changed"),
     ],
 )

@@ -61,6 +61,8 @@ def count(value: int) -> Number:
 def amount(cents: int | None, *, signed: bool = False) -> Number:
     if cents is None:
         return number("–")
+    if not isinstance(cents, int):  # SQLite lets a damaged row hold anything.
+        return number(cents)
     return number(("+" if signed and cents > 0 else "") + display_cents(cents))
 
 

@@ -1,17 +1,14 @@
 """Fields and forms that several operations share."""
 
-import re
 from typing import Any
 
 from django import forms
 
-from games.core.cents import display_cents, parse_cents
+from games.core.cents import display_cents
 from games.core.refusals import Refusal
 from games.house.models import MAX_SETTING_CENTS
 from games.house.reasons import MAX_REASON_LENGTH
-
-# Only a comma between groups of three is dropped: "1,50" must never be read as 150.
-_GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]*)?")
+from games.web.typed_amounts import typed_cents
 
 
 class AmountField(forms.Field):
@@ -31,7 +28,9 @@ class AmountField(forms.Field):
         if not text:
             return None
         try:
-            cents = parse_cents(text.replace(",", "") if _GROUPED.fullmatch(text) else text)
+            cents = (
+                -typed_cents(text[1:]) if text[0] == "-" else typed_cents(text.removeprefix("+"))
+            )
         except Refusal as refusal:
             raise forms.ValidationError(refusal.detail) from None
         if not self.least_cents <= cents <= MAX_SETTING_CENTS:

@@ -2,6 +2,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.contrib import admin
+from django.core.exceptions import ObjectDoesNotExist
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.utils.text import capfirst
@@ -72,7 +73,14 @@ class RoundAdmin(OfficeAdmin):
     def panels(self, request: HttpRequest, row: Round) -> list[Panel]:
         reviews = Review.objects.filter(round=row)
         links = [Link("Payout review", cells.page_url(Review, review.pk)) for review in reviews]
-        return round_panels(row, links)
+        try:
+            return round_panels(row, links)
+        except (ObjectDoesNotExist, TypeError, ValueError):
+            # A finding may name a round too damaged to show in the usual way.
+            stored = Round.objects.values().get(pk=row.pk)
+            facts = [(name, cells.code(str(value))) for name, value in stored.items()]
+            note = "This round, or a row that belongs to it, is damaged. It is shown as stored."
+            return [Panel("Round", [("Verdict", cells.badge("mismatch")), *facts], note=note)]
 
     @admin.display(description="round")
     def short_id(self, row: Round) -> str:
