@@ -3,7 +3,6 @@
 import hashlib
 import hmac
 import json
-import subprocess
 import sys
 import tempfile
 import time
@@ -38,14 +37,9 @@ class House:
     rounds: int
     day: str
 
-    def python(self, *arguments: str) -> str:
-        place = self.installation
-        command = [sys.executable, "-m", *arguments]
-        return subprocess.check_output(command, env=place.environment, cwd=place.folder, text=True)
-
     def measure(self, step: str) -> Measured:
         """Runs one of `_STEPS` in a process of its own, whose memory is then the step's."""
-        return json.loads(self.python("benchmarks.reconciliation", step, self.day))
+        return json.loads(self.installation.module("benchmarks.reconciliation", step, self.day))
 
 
 def run(*, quick: bool) -> list[Row]:
@@ -81,7 +75,9 @@ def _house(folder: Path, rounds: int, **variables: str) -> House:
     # Closed for certain, and recent, so that workers have few empty days to catch up.
     day = (datetime.now(UTC) - timedelta(days=1, minutes=10)).date()
     house = House(Installation(folder, **variables), rounds, str(day))
-    house.python("benchmarks.preload", house.day, f"--players={PLAYERS}", f"--rounds={rounds}")
+    house.installation.module(
+        "benchmarks.preload", house.day, f"--players={PLAYERS}", f"--rounds={rounds}"
+    )
     return house
 
 

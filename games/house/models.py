@@ -45,6 +45,12 @@ class House(models.Model):
     def current(cls) -> "House":
         return cls.objects.first() or cls()
 
+    def large_payouts(self) -> models.Q:
+        """The rounds whose payout calls for a review."""
+        # Dividing, because multiplying a corrupt stake could overflow.
+        by_multiple = models.Q(stake_cents__lte=models.F("payout_cents") / self.review_multiple)
+        return models.Q(payout_cents__gte=self.review_payout_cents) | by_multiple
+
 
 class Table(models.Model):
     """One game's switch and limits. Until its row is first saved, the defaults hold."""

@@ -10,4 +10,6 @@ def clean_reason(text: str, *, name: str = "reason") -> str:
         raise Refusal(
             Code.INVALID_REQUEST, f"Give a {name} of 1 to {MAX_REASON_LENGTH:,} characters."
         )
+    if "\0" in reason:
+        raise Refusal(Code.INVALID_REQUEST, f"The {name} must not hold a null character.")
     return reason

@@ -8,11 +8,13 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from games.core.refusals import Refusal
 from games.house.models import Event
 from tests.factories import PlayerFactory, StaffFactory
 from tests.reconciliation.house import DAY, bet, day, on, reconciled, tamper
 from verification.reconciliation.models import MonthClose, Report, Resolution, Run, SignOff
 from verification.reconciliation.overview import unresolved_reports
+from verification.reconciliation.signing import resolve
 
 MARCH = reverse("admin:reconciliation_report_changelist") + "?month=2024-03"
 MONTHS = reverse("admin:reconciliation_monthclose_changelist")
@@ -177,3 +179,9 @@ def test_the_lists_make_a_fixed_number_of_queries(player, finance, url):
         return len(captured)
 
     assert queries_with_reports_up_to(DAY) == queries_with_reports_up_to(day(28))
+
+
+def test_a_note_with_a_null_character_is_refused(failed, operator):
+    with pytest.raises(Refusal, match="null character"):
+        resolve(report=failed, actor=operator, note="a\0b")
+    assert not Resolution.objects.exists()

@@ -291,3 +291,12 @@ def test_the_command_refuses_a_day_that_cannot_be_reconciled(db, typed):
         code, text = run_command(typed)
     assert code == 2
     assert "YYYY-MM-DD" in text or "to today, 2024-03-05" in text
+
+
+def test_a_day_before_the_house_opened_is_not_stored(db):
+    assert reconciled().provisional
+    with on(DAY):
+        PlayerFactory()
+    report = document(day(-365))
+    assert (report["status"], report["has_play"], report["provisional"]) == ("ok", False, True)
+    assert not Report.objects.exists()

@@ -221,9 +221,11 @@ def test_large_payouts_follow_the_houses_amount_and_multiple(api, player):
 
 def test_a_bet_at_2230_utc_is_on_berlins_next_day_in_every_file(api, settings):
     settings.TIME_ZONE = "Europe/Berlin"
-    with clock.fixed_at(datetime(2023, 7, 1, 22, 30, tzinfo=UTC)):
-        bet(PlayerFactory(), wins=False)
     first, second = date(2023, 7, 1), date(2023, 7, 2)
+    with on(first):
+        player = PlayerFactory()
+    with clock.fixed_at(datetime(2023, 7, 1, 22, 30, tzinfo=UTC)):
+        bet(player, wins=False)
     assert [reconciled(each).rounds_replayed for each in (first, second)] == [0, 1]
     assert csv_rows(api, date=first, table="rounds")[-1] == ["None."]
     assert csv_table(api, date=second, table="rounds")[0]["Settled"] == "2023-07-02 00:30:00"
@@ -262,3 +264,10 @@ def test_todays_download_says_that_it_is_provisional(api, played, player):
     assert ["Provisional", "Up to 2024-03-08 12:00 UTC"] in rows
     assert ["GGR", "1.00"] in rows
     assert len(csv_table(api, date=day(3), table="rounds")) == 1
+
+
+def test_a_file_states_the_currency_that_its_reports_were_made_in(api, played, settings):
+    settings.FAIRHOUSE_CURRENCY = "EUR"
+    reconciled(day(2))
+    assert ["Currency", "play money"] in csv_rows(api, date=DAY)
+    assert ["Currency", "play money, then EUR"] in csv_rows(api, month="2024-03")

@@ -151,6 +151,16 @@ FAULTS = {
         on_round("won", "settled_at = '2024-03-09 00:00:00'"),
     ),
     "balance after": ("transfers", "won", on_round("won", "balance_after_cents = 1")),
+    "balance after a stake": (
+        "transfers",
+        "won",
+        on_transfer("won", "stake", "balance_after_cents = balance_after_cents + 1"),
+    ),
+    "balance after a release": (
+        "transfers",
+        "cashed",
+        on_transfer("cashed", "release", "balance_after_cents = 0"),
+    ),
     "edited balance": (
         "balance",
         "player1st",
@@ -167,7 +177,9 @@ WRONG_TYPES = [
     on_round("won", "stake_cents = 'lots'"),
     on_round("won", "payout_cents = 3600.75"),
     on_round("won", "nonce = x'ff'"),
-    on_round("won", "public_id = 'nonsense', payout_cents = 1"),
+    on_round("won", "public_id = 'nonsense'"),
+    on_round("won", "created_at = '2024-03-05 1x:00:00'"),
+    on_transfer("riding", "stake", "balance_after_cents = 'junk'"),
     on_round("won", "settled_at = 'yesterday'"),
     on_round("won", "created_at = 17, payout_cents = 1"),
     on_bet("won", "key = x'ff00fe'"),

@@ -11,10 +11,10 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
-from unfold.admin import ModelAdmin
 
 from games.core.refusals import Refusal
 from games.house.reasons import MAX_REASON_LENGTH
+from games.web.staff_pages import ReadOnlyAdmin
 from games.web.throttles import throttle
 from verification.reconciliation import days, pages, schedule, signing
 from verification.reconciliation.exports.files import TABLES
@@ -22,16 +22,7 @@ from verification.reconciliation.models import MonthClose, Report
 from verification.reconciliation.serializers import DownloadQuery
 
 
-class FinanceAdmin(ModelAdmin):
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
+class FinanceAdmin(ReadOnlyAdmin):
     def page(self, request: HttpRequest, name: str, context: pages.Context) -> TemplateResponse:
         request.current_app = self.admin_site.name
         shared = {"content_title": context["title"], "longest_note": MAX_REASON_LENGTH}

@@ -20,10 +20,13 @@ from verification.reconciliation.verdicts import make_report
 def reconcile_day(*, day: date, actor: Player | None = None, reason: str = "") -> Report:
     """Stores a closed day's next version, after any earlier day that lacks a report.
 
-    A day that has not closed gets provisional figures, and nothing is stored.
+    A day that has not closed, or that came before the first transfer, gets provisional figures,
+    and nothing is stored.
     """
     refuse_unless_begun(day)
-    if day > schedule.last_closed_day():
+    # A mistyped year must not leave a report that can never be deleted.
+    unopened = day < (schedule.first_day() or date.max) and not Report.objects.filter(date=day)
+    if unopened or day > schedule.last_closed_day():
         return provisional_report(day)
     catch_up(until=day - schedule.ONE_DAY)
     return _check_and_store(schedule.next_run(day, actor=actor, reason=reason))

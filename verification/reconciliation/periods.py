@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
 
+from django.conf import settings
 from django.utils import timezone
 
 from games.core.refusals import Code, Refusal
@@ -62,8 +63,11 @@ class Period:
 
     @property
     def time_zone(self) -> str:
-        zones = dict.fromkeys(report.time_zone for report in self.reports)
-        return ", then ".join(zones) or timezone.get_default_timezone_name()
+        return self._as_reported("time_zone") or timezone.get_default_timezone_name()
+
+    @property
+    def currency(self) -> str:
+        return self._as_reported("currency") or settings.FAIRHOUSE_CURRENCY
 
     @cached_property
     def restatements(self) -> list[tuple[Report, Report]]:
@@ -73,6 +77,9 @@ class Period:
         latest = {report.date: report for report in _latest(self.first, self.last)}
         pairs = [(pinned, latest[pinned.date]) for pinned in self.reports]
         return [(pinned, later) for pinned, later in pairs if later.version > pinned.version]
+
+    def _as_reported(self, setting: str) -> str:
+        return ", then ".join(dict.fromkeys(getattr(report, setting) for report in self.reports))
 
 
 def of_report(report: Report) -> Period:

@@ -15,6 +15,11 @@ _OF_THE_PLAYERS = "player_id BETWEEN %(first)s AND %(last)s"
 _POSSIBLE = f"amount_cents BETWEEN 1 AND {MAX_CENTS}"
 _COUNTER = "(SELECT rounds_played FROM seeds_seedpair WHERE id = %(pair)s)"
 
+# Of a round. SQLite keeps ids and times as text, and takes any.
+WELL_FORMED_ON_SQLITE = """typeof(public_id) = 'text' AND length(public_id) = 32
+    AND public_id NOT GLOB '*[^0-9a-f]*' AND julianday(created_at) IS NOT NULL
+    AND (settled_at IS NULL OR julianday(settled_at) IS NOT NULL)"""
+
 # The period's own rounds as ranges of ids, and a row apiece for the rides carried into it.
 ROUND_SPANS = f"""
     SELECT CASE WHEN created_at < %(start)s THEN -id ELSE id / %(span)s END AS span,

@@ -11,7 +11,7 @@ from functools import reduce
 from itertools import pairwise
 
 from django.db import transaction
-from django.db.models import F, Q
+from django.db.models import Q
 
 from games.core.cents import display_cents
 from games.house.models import House
@@ -66,12 +66,7 @@ def _read_next_page(house: House) -> bool:
 
 def _queue(transfers: Q, house: House) -> None:
     paid = Transfer.objects.filter(transfers, kind=Kind.PAYOUT).values("round_id")
-    large = Round.objects.filter(
-        Q(payout_cents__gte=house.review_payout_cents)
-        | Q(payout_cents__gte=F("stake_cents") * house.review_multiple),
-        pk__in=paid,
-        review__isnull=True,
-    )
+    large = Round.objects.filter(house.large_payouts(), pk__in=paid, review__isnull=True)
     reviews = [
         Review(round_id=pk, queued_because=_because(payout_cents or 0, house))
         for pk, payout_cents in sorted(large.values_list("pk", "payout_cents"))

@@ -18,9 +18,9 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 from django.utils.text import capfirst
-from unfold.admin import ModelAdmin
 
 from games.core.refusals import Refusal
+from games.web.staff_pages import ReadOnlyAdmin
 from verification.backoffice.admin.forms import ReasonForm
 from verification.backoffice.admin.listing import MAX_SEARCH_LENGTH, UncountedList
 from verification.backoffice.cells import Panel, list_url, page_url
@@ -51,7 +51,7 @@ class Operation:
         return self.permission is None or user.has_perm(self.permission)
 
 
-class OfficeAdmin(ModelAdmin):
+class OfficeAdmin(ReadOnlyAdmin):
     change_list_template = "backoffice/list.html"
     detail_template = "backoffice/detail.html"
     list_per_page = 50
@@ -73,15 +73,6 @@ class OfficeAdmin(ModelAdmin):
     def initial(self, request: HttpRequest, row: Any) -> dict[str, Any]:
         """What the operations' forms start with."""
         return {}
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
 
     def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
         """Django would filter by any column named in the address, a secret one included."""

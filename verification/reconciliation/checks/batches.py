@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 from functools import lru_cache
 
 import numpy as np
+from django.db import connection
 from numpy.typing import NDArray
 
 from games.core.stream import HashStream
@@ -15,6 +16,7 @@ from games.rounds.models import Round
 from games.rules.wagers import Ints, Mask
 from games.seeds import vault
 from games.seeds.models import SeedPair
+from verification.reconciliation import sql
 
 _PAIRS_AT_ONCE = 5000
 _SEED_FIELDS = ("server_seed_hash", "sealed_seed", "server_seed", "client_seed")
@@ -30,7 +32,7 @@ class Rounds:
     players: Ints
     pairs: Ints
     nonces: Ints
-    # A place in `audits()`.
+    # A place in `audits()`; unreadable too if the id or a time is malformed.
     rules: Ints
     stakes: Ints
     payouts: Ints
@@ -60,6 +62,7 @@ class Seeds:
 
 
 def read_rounds(scope: Scope) -> Rounds:
+    well_formed = sql.WELL_FORMED_ON_SQLITE if connection.vendor == "sqlite" else "true"
     ids, players, pairs, nonces, rules, stakes, payouts, balances, created, settled = columns.read(
         scope,
         Round._meta.db_table,
@@ -68,7 +71,8 @@ def read_rounds(scope: Scope) -> Rounds:
         pair=integer("pair_id"),
         nonce=integer("nonce"),
         rules=columns.first_true(
-            f"game = '{audit.game}' AND rules_version = {audit.rules_version}" for audit in audits()
+            f"game = '{audit.game}' AND rules_version = {audit.rules_version} AND {well_formed}"
+            for audit in audits()
         ),
         stake=integer("stake_cents"),
         payout=integer("payout_cents"),

@@ -28,7 +28,7 @@ def about_round(check: Check, pk: int, detail: str) -> Finding:
 
 
 def unreadable_round(pk: int) -> Finding:
-    detail = f"Its game, rules version, nonce or an amount is corrupt; {_amounts(pk)}."
+    detail = f"Its id, game, rules version, nonce, a time or an amount is corrupt; {_amounts(pk)}."
     return about_round(Check.REPLAY, pk, detail)
 
 

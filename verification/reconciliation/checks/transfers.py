@@ -40,13 +40,14 @@ def check_transfers(scope: Scope, rounds: Rounds) -> tuple[Mask, int]:
 
     stakes = (routes == _TAKEN) | (routes == _HELD)
     payouts = rounds.payouts[places]
-    last = rounds.settled[places] & np.where(payouts > 0, routes == _PAID, routes != _HELD)
+    balances_due = rounds.balances_after[places] - payouts * (routes != _PAID)
     misfits = (
         (routes == UNREADABLE)
         | (players != rounds.players[places])
         | (amounts != np.where(routes == _PAID, payouts, rounds.stakes[places]))
         | (made != np.where(stakes, rounds.created[places], DURING))
-        | (last & (balances != rounds.balances_after[places]))
+        # A round keeps the balance of its last action, which a held stake need not be part of.
+        | np.where(routes == _HELD, balances < 0, balances != balances_due)
     )
     taken, paid, held, released = (
         np.bincount(places[routes == route], minlength=len(rounds)) for route in range(len(_ROUTES))

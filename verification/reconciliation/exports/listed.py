@@ -33,14 +33,11 @@ def rounds(period: Period) -> Table:
 
 def large_payouts(period: Period) -> Table:
     house = House.current()
-    large = Q(payout_cents__gte=house.review_payout_cents) | Q(
-        stake_cents__lte=F("payout_cents") / house.review_multiple
-    )
     note = (
         f"From {display_cents(house.review_payout_cents)}, or {house.review_multiple:,} times the "
         "stake: the house's present settings for review."
     )
-    rows = (row[:8] for row in _round_rows(settled_in(period).filter(large)))
+    rows = (row[:8] for row in _round_rows(settled_in(period).filter(house.large_payouts())))
     return Table("Large payouts", _ROUND_HEADINGS[:8], rows, note)
 
 

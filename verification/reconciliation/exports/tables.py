@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
 
-from django.conf import settings
-
 from games.storage import clock
 from games.web.downloads import Cell, amount
 from verification.reconciliation import schedule
@@ -37,7 +35,7 @@ def statement(period: Period) -> list[tuple[str, Cell]]:
     facts: list[tuple[str, Cell]] = [
         ("Period", str(period)),
         ("Time zone", period.time_zone),
-        ("Currency", settings.FAIRHOUSE_CURRENCY),
+        ("Currency", period.currency),
         ("Generated", clock.local_text(clock.now())),
     ]
     if any(report.provisional for report in period.reports):
