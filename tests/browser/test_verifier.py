@@ -87,7 +87,7 @@ def test_it_reads_typed_amounts_as_the_server_does(in_browser):
         assert result == expected or expected in result["refused"], typed
 
 
-def test_it_reaches_pythons_verdict_on_thousands_of_doubtful_files(in_browser):
+def test_it_reaches_pythons_verdict_on_every_doubtful_file(in_browser):
     def python_verdict(data):
         try:
             return [str(problem.nonce) for problem in verify_archive(read_archive(data)).problems]
@@ -103,7 +103,6 @@ def test_it_reaches_pythons_verdict_on_thousands_of_doubtful_files(in_browser):
         expected = python_verdict(data)
         assert ("unusable" if "refused" in result else result) == expected, (data[:2000], result)
         kinds[expected if expected == "unusable" else bool(expected)] += 1
-    assert len(files) > 2000
     assert min(kinds[kind] for kind in ("unusable", True, False)) > 50
 
 

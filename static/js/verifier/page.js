@@ -24,6 +24,13 @@ const seedsForm = byId("seeds-form");
 const archiveResult = byId("archive-result");
 const faceTag = (face) => element("span", { class: `face ${face}` }, face);
 
+/** Focus alone would centre a long result, and so hide the verdict at its top. */
+function bringIntoView(result) {
+  result.hidden = false;
+  result.focus({ preventScroll: true });
+  result.scrollIntoView();
+}
+
 /** Runs a check, and shows what makes its input unusable in that form's own place. */
 async function explaining(problemId, check) {
   byId(problemId).textContent = "";
@@ -93,8 +100,7 @@ async function showWorking() {
     byId("copy-link").textContent = "Copy link";
     history.replaceState(null, "", byId("share").href);
   }
-  byId("working").hidden = false;
-  byId("working").focus();
+  bringIntoView(byId("working"));
 }
 
 function roundRow(verdict, round) {
@@ -158,8 +164,7 @@ async function checkFile(file) {
       )
     : verifiedBox(rounds.length, element("p", {}, advice, element("code", {}, verdict.commitment)));
   archiveResult.replaceChildren(box, rounds.length ? roundList(verdict) : "");
-  archiveResult.hidden = false;
-  archiveResult.focus();
+  bringIntoView(archiveResult);
 }
 
 function takeArchives() {
