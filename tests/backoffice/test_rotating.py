@@ -117,14 +117,15 @@ def test_a_player_who_rotates_after_a_leak_order_still_loses_the_old_next_seed(o
     assert states(player) == ["revealed"] * 3 + ["active", "next"]
 
 
-def test_one_damaged_pair_holds_up_nobody_else_and_keeps_the_order_open(operator):
+def test_one_damaged_pair_holds_up_nobody_and_shows_on_the_dashboard(operator):
     damaged, sound = PlayerFactory.create_batch(2)
     damaged.seed_pairs.update(sealed_seed="damaged")
     operator.post("seeds_seedpair_rotate_all", **ROUTINE)
     continue_rotations()
 
-    assert states(sound)[0] == "revealed"
-    assert "1 of 2 players done" in operator.read("index")
+    assert (states(damaged)[0], states(sound)[0]) == ("retired", "revealed")
+    assert Rotation.objects.get().finished_at
+    assert "Reveals that are due: 1" in operator.read("index")
 
 
 @pytest.mark.processes
