@@ -8,7 +8,6 @@ from typing import Any
 import psycopg
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
-from django.db.backends.utils import CursorWrapper
 from django.db.models import Field, Model
 
 Converter = tuple[int, Callable[..., Any], Any]
@@ -22,7 +21,7 @@ class Select:
         self._models = models
         self._plan: tuple[str, list[Converter]] | None = None
 
-    def __call__(self, **params: Any) -> list[tuple[Any, ...]]:
+    def __call__(self, **params: Any, *, returns_rows: bool = False) -> list[tuple[Any, ...]]:
         connection = connections[DEFAULT_DB_ALIAS]
         self._plan = self._plan or self._compile(connection)
         sql, converters = self._plan
@@ -68,7 +67,7 @@ def fetch(sql: str, params: Mapping[str, Any]) -> list[tuple[Any, ...]]:
     connection = connections[DEFAULT_DB_ALIAS]
     adapt = connection.ops.adapt_datetimefield_value
     adapted = {name: adapt(v) if isinstance(v, datetime) else v for name, v in params.items()}
-    return _execute(connection, sql, adapted).fetchall()
+    return _execute(connection, sql, adapted, returns_rows=True)
 
 
 def insert(rows: Sequence[Model]) -> None:
@@ -81,7 +80,7 @@ def insert(rows: Sequence[Model]) -> None:
 def insert_with_id(row: Model) -> None:
     connection = connections[DEFAULT_DB_ALIAS]
     sql, params = _insertion(connection, [row])
-    ((row.pk,),) = _execute(connection, f"{sql} RETURNING id", params).fetchall()
+    ((row.pk,),) = _execute(connection, f"{sql} RETURNING id", params, returns_rows=True)
     row._state.adding = False
 
 
@@ -97,7 +96,7 @@ def update(row: Model, name: str) -> None:
     )
 
 
-def _execute(connection: BaseDatabaseWrapper, sql: str, params: Any) -> CursorWrapper:
+def _execute(connection: BaseDatabaseWrapper, sql: str, params: Any) -> list[tuple[Any, ...]]:
     if connection.vendor == "postgresql":
         # Django's cursors put values into the SQL's text. This one sends them apart, which lets
         # psycopg prepare the statement, so PostgreSQL parses and plans it once per connection.
@@ -107,8 +106,10 @@ def _execute(connection: BaseDatabaseWrapper, sql: str, params: Any) -> CursorWr
             cursor = wrap(psycopg.Cursor(connection.connection))  # type: ignore[arg-type]
     else:
         cursor = connection.cursor()
-    cursor.execute(sql, params)
-    return cursor
+    # Always closed: SQLite commits nothing while a cursor has rows unread.
+    with cursor:
+        cursor.execute(sql, params)
+        return cursor.fetchall() if returns_rows else []
 
 
 def _insertion(connection: BaseDatabaseWrapper, rows: Sequence[Model]) -> tuple[str, list[Any]]:

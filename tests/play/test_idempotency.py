@@ -1,5 +1,4 @@
 from datetime import timedelta
-from itertools import count
 
 import pytest
 from django.db import OperationalError, connection
@@ -63,7 +62,7 @@ class FailingWrite:
 @pytest.mark.django_db(transaction=True)
 def test_a_failure_at_any_write_leaves_nothing_and_the_retry_succeeds_once(api, player, action):
     before = snapshot()
-    for write in count(1):
+    for write in range(1, 20):
         with connection.execute_wrapper(FailingWrite(write)):
             reply = api.post(*action, headers=KEY)
         if reply.status_code != 503:
