@@ -21,7 +21,7 @@ class Select:
         self._models = models
         self._plan: tuple[str, list[Converter]] | None = None
 
-    def __call__(self, **params: Any, *, returns_rows: bool = False) -> list[tuple[Any, ...]]:
+    def __call__(self, **params: Any) -> list[tuple[Any, ...]]:
         connection = connections[DEFAULT_DB_ALIAS]
         self._plan = self._plan or self._compile(connection)
         sql, converters = self._plan
@@ -96,7 +96,9 @@ def update(row: Model, name: str) -> None:
     )
 
 
-def _execute(connection: BaseDatabaseWrapper, sql: str, params: Any) -> list[tuple[Any, ...]]:
+def _execute(
+    connection: BaseDatabaseWrapper, sql: str, params: Any, *, returns_rows: bool = False
+) -> list[tuple[Any, ...]]:
     if connection.vendor == "postgresql":
         # Django's cursors put values into the SQL's text. This one sends them apart, which lets
         # psycopg prepare the statement, so PostgreSQL parses and plans it once per connection.
