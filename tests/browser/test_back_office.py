@@ -81,7 +81,7 @@ def test_an_operator_and_an_administrator_do_a_days_work(new_visitor, settings):
     expect(page.locator("#result_list")).to_contain_text("player2")
 
     follow(page, "House settings", "Change limits")
-    page.get_by_label("Most stake per round").fill("1,000")
+    page.get_by_label("Most stake per round").fill("1000")
     expect(page.locator("output")).to_have_text("36,000.00")
     confirm(page, "Change limits", "Less risk")
     expect(page.get_by_text("The limits of Roulette are changed")).to_be_visible()
