@@ -13,6 +13,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+from cryptography.fernet import Fernet
+
 from benchmarks.client import Client, Reply
 from benchmarks.installation import Installation
 from benchmarks.report import Row
@@ -103,6 +105,8 @@ def run(*, quick: bool) -> list[Row]:
 @contextmanager
 def _house(folder: Path, rounds: int, *, processes: int, **variables: str) -> Iterator[House]:
     settings = "benchmarks.measured_house.settings"
+    # In the environment, as production has it.
+    variables["FAIRHOUSE_SEED_KEYS"] = Fernet.generate_key().decode()
     installation = Installation(folder, DJANGO_SETTINGS_MODULE=settings, **variables)
     yesterday = datetime.now(UTC).date() - timedelta(days=1)
     installation.module("benchmarks.preload", yesterday, "--players", PLAYERS, "--rounds", rounds)

@@ -1,4 +1,4 @@
-"""Prints, as JSON, the headers of some preloaded players and of a superuser."""
+"""Readies a preloaded house, and prints the headers of some players and a superuser as JSON."""
 
 import json
 import sys
@@ -29,6 +29,20 @@ def visitors(count: int) -> dict[str, object]:
     }
 
 
+def keep_a_key_for_every_round() -> None:
+    """As in a real house. A plan made for an empty table would scan it once it has filled."""
+    from django.db import connection
+
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "INSERT INTO rounds_answeredrequest (player_id, key, fingerprint, reply, created_at) "
+            "SELECT player_id, public_id, '', '{}', created_at FROM rounds_round"
+        )
+        if connection.vendor == "postgresql":
+            cursor.execute("VACUUM ANALYZE")
+
+
 if __name__ == "__main__":
     startup.load_django()
     print(json.dumps(visitors(int(sys.argv[1]))))
+    keep_a_key_for_every_round()
