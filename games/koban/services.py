@@ -20,7 +20,7 @@ from games.rounds.seat import Seat, take_seat
 from games.rules import koban
 from games.rules.records import Record
 from games.seeds.vault import stream_of
-from games.storage import clock, statements
+from games.storage import clock, writes
 from games.storage.sweeps import sweep
 
 ABANDONED_AFTER = timedelta(days=30)
@@ -53,8 +53,8 @@ def buy(
             payout_cents=0 if ending else None,
         )
         first = Flip(ride_id=played.pk, number=1, call=call, face=face, made_at=seat.now)
-        statements.insert([Ride(round_id=played.pk, ending=ending or "")])
-        statements.insert([first])
+        writes.insert([Ride(round_id=played.pk, ending=ending or "")])
+        writes.insert([first])
         return round_record(played, ride_details(played, [first], ending))
 
     return act_once(play, player_id=player_id, request_key=request_key, game=koban.GAME)
@@ -75,7 +75,7 @@ def flip(
         refuse_if_barred(seat.player, seat.now)
         face = koban.face(stream_of(played.pair), played.nonce, number)
         flips.append(Flip(ride_id=played.pk, number=number, call=call, face=face, made_at=seat.now))
-        statements.insert(flips[-1:])
+        writes.insert(flips[-1:])
         if ending := koban.forced_ending(number, won=call == face):
             return _end(seat, played, flips, ending)
         return round_record(played, ride_details(played, flips, None))

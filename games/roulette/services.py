@@ -11,7 +11,7 @@ from games.rounds.seat import Seat
 from games.rules import roulette
 from games.rules.keys import KINDS
 from games.rules.records import Record
-from games.storage import statements
+from games.storage import writes
 
 
 def spin(
@@ -43,8 +43,8 @@ def spin(
             )
             for key, cents in stakes.items()
         ]
-        statements.insert([Spin(round_id=played.pk, pocket=pocket)])
-        statements.insert(settled)
+        writes.insert([Spin(round_id=played.pk, pocket=pocket)])
+        writes.insert(settled)
         return round_record(played, spin_details(pocket, settled))
 
     return act_once(play, player_id=player_id, request_key=request_key, game=roulette.GAME)

@@ -10,7 +10,7 @@ from games.core.refusals import Code, Refusal
 from games.rounds.models import MAX_REQUEST_KEY_LENGTH, AnsweredRequest
 from games.rounds.seat import Seat, take_seat
 from games.rules.records import Record
-from games.storage import clock, statements
+from games.storage import clock, writes
 
 KEPT_FOR = timedelta(hours=48)
 _PRUNED_AT_ONCE = 500
@@ -43,7 +43,8 @@ def act_once(
     game: str = "",
 ) -> Record:
     """Runs the action under the player's lock, and stores its reply in the same transaction."""
-    with take_seat(player_id, game=game, key=request_key.key if request_key else "") as seat:
+    key = request_key.key if request_key else ""
+    with take_seat(player_id, game=game, key=key) as seat, writes.together():
         if request_key is None:
             return action(seat)
         if seat.answered is not None:
@@ -59,7 +60,7 @@ def act_once(
             reply=json.dumps(reply),
             created_at=seat.now,
         )
-        statements.insert([answered])
+        writes.insert([answered])
         return reply
 
 

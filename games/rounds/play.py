@@ -4,7 +4,7 @@ from games.core.stream import HashStream
 from games.rounds.models import Round
 from games.rounds.seat import Seat
 from games.seeds.vault import stream_of
-from games.storage import statements
+from games.storage import writes
 from games.wallet import services as wallet
 
 
@@ -30,8 +30,8 @@ def start_round(
         created_at=seat.now,
         settled_at=None if payout_cents is None else seat.now,
     )
-    statements.insert_with_id(started)
-    statements.update(seat.pair, "rounds_played")
+    writes.insert_with_id(started)
+    writes.update(seat.pair, "rounds_played")
     wallet.take_stake(
         seat.wallet,
         round_id=started.pk,

@@ -1,14 +1,13 @@
-"""Runs a bet's statements with their SQL built once, and still hands back model instances."""
+"""Runs hand-written SQL, prepared on PostgreSQL, and still hands back model instances."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from datetime import datetime
-from functools import cache
 from typing import Any
 
 import psycopg
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
-from django.db.models import Field, Model
+from django.db.models import Model
 
 Converter = tuple[int, Callable[..., Any], Any]
 
@@ -26,10 +25,12 @@ class Select:
         self._plan = self._plan or self._compile(connection)
         sql, converters = self._plan
         rows = []
+        # Shared by the rows, because a join repeats its parents in each.
+        instances: dict[tuple[str, Any], Model] = {}
         for values in map(list, fetch(sql, params)):
             for place, convert, column in converters:
                 values[place] = convert(values[place], column, connection)
-            rows.append(self._instances(values))
+            rows.append(self._row(values, instances))
         return rows
 
     def _compile(self, connection: BaseDatabaseWrapper) -> tuple[str, list[Converter]]:
@@ -50,53 +51,27 @@ class Select:
         ]
         return self._template.format(**parts), converters
 
-    def _instances(self, values: list[Any]) -> tuple[Any, ...]:
-        instances, start = [], 0
-        for model in self._models.values():
+    def _row(self, values: list[Any], instances: dict[tuple[str, Any], Model]) -> tuple[Any, ...]:
+        row, start = [], 0
+        for alias, model in self._models.items():
             end = start + len(model._meta.concrete_fields)
             # The first column is the primary key, which only an empty join leaves null.
-            found = values[start] is not None
-            instances.append(
-                model.from_db(DEFAULT_DB_ALIAS, (), values[start:end]) if found else None
-            )
+            pk = values[start]
+            if pk is not None and (alias, pk) not in instances:
+                instances[alias, pk] = model.from_db(DEFAULT_DB_ALIAS, (), values[start:end])
+            row.append(instances.get((alias, pk)))
             start = end
-        return (*instances, *values[start:])
+        return (*row, *values[start:])
 
 
 def fetch(sql: str, params: Mapping[str, Any]) -> list[tuple[Any, ...]]:
     connection = connections[DEFAULT_DB_ALIAS]
     adapt = connection.ops.adapt_datetimefield_value
     adapted = {name: adapt(v) if isinstance(v, datetime) else v for name, v in params.items()}
-    return _execute(connection, sql, adapted, returns_rows=True)
+    return execute(connection, sql, adapted, returns_rows=True)
 
 
-def insert(rows: Sequence[Model]) -> None:
-    """Inserts rows of one model in one statement. They do not learn their ids."""
-    if rows:
-        connection = connections[DEFAULT_DB_ALIAS]
-        _execute(connection, *_insertion(connection, rows))
-
-
-def insert_with_id(row: Model) -> None:
-    connection = connections[DEFAULT_DB_ALIAS]
-    sql, params = _insertion(connection, [row])
-    ((row.pk,),) = _execute(connection, f"{sql} RETURNING id", params, returns_rows=True)
-    row._state.adding = False
-
-
-def update(row: Model, name: str) -> None:
-    """Writes one field of a row that the player's lock protects."""
-    connection = connections[DEFAULT_DB_ALIAS]
-    meta = row._meta
-    field: Any = meta.get_field(name)
-    _execute(
-        connection,
-        f'UPDATE {meta.db_table} SET "{field.column}" = %s WHERE "{meta.pk.column}" = %s',
-        [field.get_db_prep_save(getattr(row, name), connection), row.pk],
-    )
-
-
-def _execute(
+def execute(
     connection: BaseDatabaseWrapper, sql: str, params: Any, *, returns_rows: bool = False
 ) -> list[tuple[Any, ...]]:
     if connection.vendor == "postgresql":
@@ -112,22 +87,3 @@ def _execute(
     with cursor:
         cursor.execute(sql, params)
         return cursor.fetchall() if returns_rows else []
-
-
-def _insertion(connection: BaseDatabaseWrapper, rows: Sequence[Model]) -> tuple[str, list[Any]]:
-    head, placeholders, fields = _insert_parts(type(rows[0]))
-    params = [
-        field.get_db_prep_save(getattr(row, field.attname), connection)
-        for row in rows
-        for field in fields
-    ]
-    return head + ", ".join([placeholders] * len(rows)), params
-
-
-@cache
-def _insert_parts(model: type[Model]) -> tuple[str, str, list[Field]]:
-    meta = model._meta
-    fields = [field for field in meta.concrete_fields if field is not meta.auto_field]
-    columns = ", ".join(f'"{field.column}"' for field in fields)
-    placeholders = ", ".join(["%s"] * len(fields))
-    return f"INSERT INTO {meta.db_table} ({columns}) VALUES ", f"({placeholders})", fields

@@ -7,7 +7,7 @@ from django.db.transaction import TransactionManagementError
 
 from games.core.cents import display_cents
 from games.core.refusals import Code, Refusal
-from games.storage import statements
+from games.storage import writes
 from games.wallet.models import Account, Kind, Transfer, Wallet
 
 Movement = tuple[Kind, Account, Account, int]
@@ -81,5 +81,5 @@ def _move(
         wallet.balance_cents += transfer.wallet_change_cents
         transfer.balance_after_cents = wallet.balance_cents
         transfers.append(transfer)
-    statements.insert(transfers)
-    statements.update(wallet, "balance_cents")
+    writes.insert(transfers)
+    writes.update(wallet, "balance_cents")

@@ -1,6 +1,7 @@
 """The base of every API view."""
 
 from datetime import UTC, datetime
+from functools import cache
 from typing import Any
 
 from drf_spectacular.utils import OpenApiResponse
@@ -52,9 +53,13 @@ class ApiView(APIView):
     def validated(self, serializer_class: type[serializers.Serializer]) -> dict[str, Any]:
         if not isinstance(self.request.data, dict):
             raise Refusal(Code.INVALID_REQUEST, "The request body must be a JSON object.")
-        serializer = serializer_class(data=self.request.data)
-        serializer.is_valid(raise_exception=True)
-        return serializer.validated_data
+        return _validator(serializer_class).run_validation(self.request.data)
+
+
+@cache
+def _validator(serializer_class: type[serializers.Serializer]) -> serializers.Serializer:
+    """One for all requests: validating keeps no state, and a new one copies all its fields."""
+    return serializer_class()
 
 
 class PublicApiView(ApiView):

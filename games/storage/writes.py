@@ -1,0 +1,116 @@
+"""A bet's inserts and updates, with their SQL built once."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from typing import Any
+
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.models import Field, Model
+
+from games.storage.statements import execute
+
+
+def insert(rows: Sequence[Model]) -> None:
+    """Inserts rows of one model in one statement. They do not learn their ids."""
+    if rows:
+        connection = connections[DEFAULT_DB_ALIAS]
+        _write(connection, type(rows[0]), *_insertion(connection, rows))
+
+
+def insert_with_id(row: Model) -> None:
+    connection = connections[DEFAULT_DB_ALIAS]
+    sql, params = _insertion(connection, [row])
+    ((row.pk,),) = execute(connection, f"{sql} RETURNING id", params, returns_rows=True)
+    row._state.adding = False
+
+
+def update(row: Model, name: str) -> None:
+    """Writes one field of a row that the player's lock protects."""
+    connection = connections[DEFAULT_DB_ALIAS]
+    meta = row._meta
+    field: Any = meta.get_field(name)
+    _write(
+        connection,
+        type(row),
+        f'UPDATE {meta.db_table} SET "{field.column}" = %s WHERE "{meta.pk.column}" = %s',
+        [field.get_db_prep_save(getattr(row, name), connection), row.pk],
+    )
+
+
+@contextmanager
+def together() -> Iterator[None]:
+    """Saves round trips to PostgreSQL: holds `insert` and `update` back, and sends them as one.
+
+    They go when the block ends, or just before any other statement. Use it inside a transaction.
+    """
+    connection = connections[DEFAULT_DB_ALIAS]
+    if connection.vendor != "postgresql":
+        yield
+        return
+    batch = _Batch(connection)
+    outer = _batch.set(batch)
+    try:
+        with connection.execute_wrapper(batch.send_before):
+            yield
+        batch.send()
+    finally:
+        _batch.reset(outer)
+
+
+class _Batch:
+    def __init__(self, connection: BaseDatabaseWrapper) -> None:
+        self._connection = connection
+        self._held: dict[type[Model], tuple[str, list[Any]]] = {}
+
+    def add(self, model: type[Model], sql: str, params: list[Any]) -> None:
+        # The parts of one statement run in no set order, and only one of them can change a row.
+        if model in self._held:
+            self.send()
+        self._held[model] = sql, params
+
+    def send(self) -> None:
+        if not self._held:
+            return
+        held, self._held = self._held.values(), {}
+        *first, last = (sql for sql, _ in held)
+        named = ", ".join(f"write_{number} AS ({sql})" for number, sql in enumerate(first))
+        values = [value for _, params in held for value in params]
+        execute(self._connection, f"WITH {named} {last}" if first else last, values)
+
+    def send_before(self, run: Callable[..., Any], *statement: Any) -> Any:
+        self.send()
+        return run(*statement)
+
+
+_batch: ContextVar[_Batch | None] = ContextVar("batch", default=None)
+
+
+def _write(
+    connection: BaseDatabaseWrapper, model: type[Model], sql: str, params: list[Any]
+) -> None:
+    if batch := _batch.get():
+        batch.add(model, sql, params)
+    else:
+        execute(connection, sql, params)
+
+
+def _insertion(connection: BaseDatabaseWrapper, rows: Sequence[Model]) -> tuple[str, list[Any]]:
+    head, placeholders, fields = _insert_parts(type(rows[0]))
+    params = [
+        field.get_db_prep_save(getattr(row, field.attname), connection)
+        for row in rows
+        for field in fields
+    ]
+    return head + ", ".join([placeholders] * len(rows)), params
+
+
+@cache
+def _insert_parts(model: type[Model]) -> tuple[str, str, list[Field]]:
+    meta = model._meta
+    fields = [field for field in meta.concrete_fields if field is not meta.auto_field]
+    columns = ", ".join(f'"{field.column}"' for field in fields)
+    placeholders = ", ".join(["%s"] * len(fields))
+    return f"INSERT INTO {meta.db_table} ({columns}) VALUES ", f"({placeholders})", fields
