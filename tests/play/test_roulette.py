@@ -56,8 +56,8 @@ def test_a_spin_is_at_most_12_statements_with_1_key_or_150(api, player):
             reply = api.post(SPINS, splits(keys), headers={"Idempotency-Key": f"key {keys}"})
         assert reply.status_code == 201
         counts.add(len(statements))
-    (count,) = counts
-    assert count <= 12  # BEGIN and COMMIT included
+    # BEGIN and COMMIT included.
+    assert counts == {7 if connection.vendor == "postgresql" else 12}
 
 
 @pytest.mark.parametrize(
