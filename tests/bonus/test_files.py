@@ -9,6 +9,7 @@ from fractions import Fraction
 import pytest
 
 from games.bonus.engine import limits
+from games.bonus.engine.files.sheets import is_long_to_read
 from games.bonus.engine.files.sources import table_source
 from games.bonus.engine.files.tables import read_table
 from games.bonus.engine.pricing import price
@@ -112,6 +113,14 @@ def test_an_unclear_file_is_refused_with_the_place_and_the_cause(said):
     with pytest.raises(Refusal) as refused:
         chances_in(UNCLEAR[said])
     assert said in refused.value.detail
+
+
+def test_a_workbook_with_too_many_rows_is_refused_before_it_is_parsed():
+    saved = io.BytesIO()
+    with zipfile.ZipFile(saved, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/worksheets/sheet1.xml", "<row><c><v>1</v></c></row>" * 251_000)
+    with pytest.raises(Refusal, match="250,000 rows"):
+        is_long_to_read(saved.getvalue())
 
 
 def test_awkward_labels_survive_being_shown_as_text():

@@ -22,6 +22,7 @@ _NO_DELIMITER = "\x1f"
 _LINES_SEARCHED = 60
 _MOST_SHEETS = 50
 _QUICK_ROWS, _QUICK_TEXT_BYTES, _QUICK_UNPACKED_BYTES = 10_000, 2**19, 2**20
+_END_OF_FILLED_ROW = b"</c></row>"
 _SEPARATOR_HINT = re.compile(r'\s*"?sep=(.)"?[ \t;,]*(?=[\r\n])', re.IGNORECASE)
 _SAVE_AS = "Save it as XLSX or CSV."
 _NO_HEADER = (
@@ -49,12 +50,25 @@ def unpacked_size(data: bytes) -> int:
         return len(data)
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            size = sum(member.file_size for member in archive.infolist())
-    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+            return _size_within_limits(archive)
+    except Refusal:
+        raise
+    except Exception:  # Each way of packing a member fails with errors of its own.
         raise invalid(f"The workbook is damaged or incomplete. {_SAVE_AS}") from None
+
+
+def _size_within_limits(archive: zipfile.ZipFile) -> int:
+    size = sum(member.file_size for member in archive.infolist())
     if size > limits.MAX_UNPACKED_BYTES:
         most = limits.MAX_UNPACKED_BYTES >> 20
         raise invalid(f"The workbook unpacks to more than {most} MB. Save the table alone as CSV.")
+    # Counting in the bytes takes a moment, where parsing up to the limit takes many seconds.
+    for member in archive.infolist():
+        if member.file_size > _QUICK_UNPACKED_BYTES:
+            with archive.open(member) as part:
+                filled_rows = part.read(member.file_size).count(_END_OF_FILLED_ROW)
+            if filled_rows > limits.MAX_SHEET_ROWS + _LINES_SEARCHED:
+                raise _too_many_rows()
     return size
 
 
