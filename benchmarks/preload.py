@@ -22,6 +22,7 @@ from django.db.models import Max
 
 from config import startup
 from games.core.stream import HashStream
+from games.roulette.checksum import bets_checksum
 from games.rules import koban, roulette
 from games.rules.keys import KINDS, NAMED_POCKETS, BetKey, parse_key
 from games.storage import clock
@@ -35,7 +36,7 @@ _TARGET_WINS = (1, 1, 1, 2, 2, 2, 3, 3, 5, 10)
 _COLUMNS = {
     "rounds_round": "id, public_id, player_id, pair_id, nonce, game, rules_version, stake_cents, "
     "payout_cents, balance_after_cents, created_at, settled_at",
-    "roulette_spin": "round_id, pocket",
+    "roulette_spin": "round_id, pocket, bets_checksum",
     "roulette_bet": "spin_id, key, stake_cents, payout_cents",
     "koban_ride": "round_id, ending",
     "koban_flip": "ride_id, number, call, face, made_at",
@@ -113,7 +114,7 @@ class _Dealer:
         pick = self.chance.choice
         stakes = {pick(self._keys): pick(_STAKES_CENTS) for _ in range(pick(_KEYS_IN_A_SPIN))}
         pocket = roulette.spin(seat.stream, seat.nonce)
-        self.rows["roulette_spin"].append((pk, pocket))
+        self.rows["roulette_spin"].append((pk, pocket, bets_checksum(stakes)))
         for key, cents in stakes.items():
             self.rows["roulette_bet"].append((pk, key.text, cents, key.payout_cents(cents, pocket)))
         return sum(stakes.values()), roulette.payout_cents(stakes, pocket), False

@@ -47,8 +47,8 @@ def replay(batch: Batch) -> Replayed:
     lost = np.bincount(rides[~won], minlength=size) > 0
     endings = np.select([lost, counts == koban.MAX_FLIPS], [_LOST, _TOP], _CASHED_OUT)
     final_pots = pots(batch.stakes, counts) * ~lost
-    recorded = columns.read_one_each(
-        batch.scope, batch.ids, Ride._meta.db_table, choice("ending", _ENDINGS)
+    (recorded,) = columns.read_one_each(
+        batch.scope, batch.ids, Ride._meta.db_table, ending=choice("ending", _ENDINGS)
     )
     wrong |= np.where(
         batch.settled,

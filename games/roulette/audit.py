@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from games.core.refusals import Refusal
+from games.roulette.checksum import MODULUS, key_number
 from games.roulette.models import Bet, Spin
 from games.rounds import columns
 from games.rounds.audits import Audit, Batch, Replayed, is_amount, register
@@ -21,7 +22,13 @@ def replay(batch: Batch) -> Replayed:
     size = len(batch)
     draws = batch.draws(np.arange(size), np.zeros(size, dtype=np.int64))
     pockets = np.minimum((draws * POCKETS).astype(np.int64), POCKETS - 1)
-    recorded = columns.read_one_each(batch.scope, batch.ids, Spin._meta.db_table, integer("pocket"))
+    recorded, checksums = columns.read_one_each(
+        batch.scope,
+        batch.ids,
+        Spin._meta.db_table,
+        pocket=integer("pocket"),
+        checksum=integer("bets_checksum"),
+    )
     wrong = (recorded != pockets) | ~batch.settled | (batch.created != DURING)
 
     ids, texts, stakes, payouts = columns.read(
@@ -32,7 +39,7 @@ def replay(batch: Batch) -> Replayed:
         stake=integer("stake_cents"),
         payout=integer("payout_cents"),
     )
-    keys, kinds, returns = _key_table(texts)
+    keys, kinds, numbers, returns = _key_table(texts)
     spins, found = locate(batch.ids, ids)
     keys, stakes, payouts = keys[found], stakes[found], payouts[found]
     legal = (kinds[keys] != UNREADABLE) & is_amount(stakes, least=1) & is_amount(payouts, least=0)
@@ -42,6 +49,8 @@ def replay(batch: Batch) -> Replayed:
     wrong[spins[payouts != stakes * returns[keys, pockets[spins]]]] = True
     wrong |= total_by(spins, stakes, size) != batch.stakes
     wrong |= total_by(spins, payouts, size) != batch.payouts
+    terms = numbers[keys] * (stakes % MODULUS) % MODULUS
+    wrong |= total_by(spins, terms, size) % MODULUS != checksums
     wrong |= np.bincount(spins, minlength=size) > roulette.MAX_KEYS
     placed = np.sort(spins * len(kinds) + keys)
     wrong[placed[1:][placed[1:] == placed[:-1]] // len(kinds)] = True
@@ -61,12 +70,12 @@ def replay(batch: Batch) -> Replayed:
     )
 
 
-def _key_table(texts: list[bytes]) -> tuple[Ints, Ints, Ints]:
-    """Each bet's row in a table of the distinct keys; their kinds; their returns by pocket."""
+def _key_table(texts: list[bytes]) -> tuple[Ints, Ints, Ints, Ints]:
+    """Each bet's row among the distinct keys; their kinds, numbers and returns by pocket."""
     row_of = {text: row for row, text in enumerate(sorted(set(texts)))}
-    table = np.array([_key_row(text) for text in row_of], dtype=np.int64).reshape(-1, 1 + POCKETS)
+    table = np.array([_key_row(text) for text in row_of], dtype=np.int64).reshape(-1, 2 + POCKETS)
     rows = np.fromiter(map(row_of.__getitem__, texts), np.int64, len(texts))
-    return rows, table[:, 0], table[:, 1:]
+    return rows, table[:, 0], table[:, 1], table[:, 2:]
 
 
 @lru_cache(maxsize=4096)
@@ -77,9 +86,9 @@ def _key_row(stored: bytes) -> list[int]:
     except Refusal:
         key = None
     if key is None or key.text != text:
-        return [UNREADABLE] + [0] * POCKETS
+        return [UNREADABLE, 0] + [0] * POCKETS
     returns = [key.payout_cents(1, pocket) for pocket in range(POCKETS)]
-    return [_PREFIXES.index(key.kind.prefix), *returns]
+    return [_PREFIXES.index(key.kind.prefix), key_number(key), *returns]
 
 
 register(

@@ -1,6 +1,7 @@
 from collections.abc import Iterable
 
 from games.house.models import Table
+from games.roulette.checksum import bets_checksum
 from games.roulette.models import Bet, Spin
 from games.roulette.records import spin_details
 from games.rounds.admission import admit_bet
@@ -43,7 +44,8 @@ def spin(
             )
             for key, cents in stakes.items()
         ]
-        writes.insert([Spin(round_id=played.pk, pocket=pocket)])
+        checksum = bets_checksum(stakes)
+        writes.insert([Spin(round_id=played.pk, pocket=pocket, bets_checksum=checksum)])
         writes.insert(settled)
         return round_record(played, spin_details(pocket, settled))
 

@@ -76,13 +76,13 @@ def read(scope: Scope, table: str, round_column: str, **columns: str) -> list[An
     return list(map(_unpacked, selected, _fetch_packed(query, scope.bounds)))
 
 
-def read_one_each(scope: Scope, ids: Ints, table: str, column: str) -> Ints:
-    """A column of a table that has one row for each round, in the order of the sorted `ids`."""
-    stored_ids, stored = read(scope, table, "round_id", value=column)
+def read_one_each(scope: Scope, ids: Ints, table: str, **columns: str) -> list[Ints]:
+    """Columns of a table that has one row for each round, in the order of the sorted `ids`."""
+    stored_ids, *stored = read(scope, table, "round_id", **columns)
     places, found = locate(ids, stored_ids)
-    values = np.full(len(ids), UNREADABLE)
-    values[places] = stored[found]
-    return values
+    values = np.full((len(columns), len(ids)), UNREADABLE)
+    values[:, places] = [column[found] for column in stored]
+    return list(values)
 
 
 def locate(ids: Ints, wanted: Ints) -> tuple[Ints, Mask]:

@@ -1,3 +1,4 @@
+import zlib
 from itertools import combinations
 
 import pytest
@@ -7,6 +8,7 @@ from django.test.utils import CaptureQueriesContext
 from games.house.models import Table
 from games.players.models import Period
 from games.players.safer_play import set_loss_limit
+from games.roulette.models import Spin
 from games.roulette.services import largest_payout_cents
 from tests.play.books import SPINS, assert_books_balance, bet
 from tests.playing import balance, coming_pocket
@@ -44,6 +46,13 @@ def test_a_posted_nonce_pocket_or_payout_has_no_effect(api, player):
 def test_a_spin_takes_200_keys_and_no_more(api):
     assert len(api.post(SPINS, splits(200)).json()["bets"]) == 200
     assert "200" in api.post(SPINS, splits(201)).json()["detail"]
+
+
+def test_the_stored_checksum_of_a_spins_bets_never_changes(api):
+    bets = [{"key": "ev:red", "stake": "1.50"}, {"key": "SP:17-16", "stake": "0.50"}]
+    api.post(SPINS, {"bets": bets})
+    expected = (150 * zlib.crc32(b"ev:red") + 50 * zlib.crc32(b"sp:16-17")) % (2**31 - 1)
+    assert Spin.objects.get().bets_checksum == expected
 
 
 @pytest.mark.django_db(transaction=True)

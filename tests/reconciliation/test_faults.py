@@ -78,6 +78,7 @@ FAULTS = {
         "UPDATE roulette_spin SET pocket = 1 - sign(pocket) WHERE round_id = {lost}",
     ),
     "winning key": ("replay", "won", on_bet("won", "key = 'ev:red'")),
+    "one losing key for another": ("replay", "lost", on_bet("lost", "key = 'n:{other_loser}'")),
     "illegal key": ("replay", "lost", on_bet("lost", "key = 'n: 99, ü'")),
     "no keys": ("replay", "lost", "DELETE FROM roulette_bet WHERE spin_id = {lost}"),
     "winning call": ("replay", "cashed", on_flip("cashed", 2, f"call = {OTHER_CALL}")),
@@ -214,6 +215,10 @@ def play_six(player):
     values = {name: played.pk for name, played in rounds.items()}
     values |= {"player": player.pk, "stranger": stranger.pk, "pair": pair.pk}
     values |= {"commitment": pair.server_seed_hash, "sealed": vault.new_sealed_seed()[1]}
+    lost = records["lost"]
+    values["other_loser"] = next(
+        n for n in range(37) if n != lost["pocket"] and f"n:{n}" != lost["bets"][0]["key"]
+    )
     ids = {name: record["id"] for name, record in records.items()}
     return SimpleNamespace(values=values, ids=ids)
 
@@ -310,7 +315,7 @@ def test_only_a_revealed_pairs_finding_says_what_the_seeds_give(player):
         f"UPDATE koban_flip SET face = '{other_face(face)}'",
     )
     said = re.findall(r"\): ([^.]*)\.", details(reconciled(), "replay"))
-    assert said == ["Mismatch: its record is not what its seeds and the rules give"] * 2
+    assert said == ["Mismatch: its record is not what its bets, its seeds and the rules give"] * 2
 
     with on(day(1)):
         rotate_for_player(player_id=player.pk, client_seed="new")

@@ -23,6 +23,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("pocket", models.PositiveSmallIntegerField()),
+                ("bets_checksum", models.PositiveIntegerField()),
             ],
             options={
                 "default_permissions": ("view",),

@@ -16,7 +16,7 @@ from verification.reconciliation.checks.findings import (
     stored_value,
 )
 
-_MISMATCH = "Mismatch: its record is not what its seeds and the rules give."
+_MISMATCH = "Mismatch: its record is not what its bets, its seeds and the rules give."
 
 
 def about_round(check: Check, pk: int, detail: str) -> Finding:
