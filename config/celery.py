@@ -1,10 +1,14 @@
 import os
+import warnings
 from typing import Any
 
 from celery import Celery
+from celery.exceptions import SecurityWarning
 from celery.signals import setup_logging
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+# `serve` says this in one line, for all its processes.
+warnings.filterwarnings("ignore", "You're running the worker with superuser", SecurityWarning)
 
 app = Celery("fairhouse", include=["config.broker"])
 app.config_from_object("django.conf:settings", namespace="CELERY")

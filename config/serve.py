@@ -3,6 +3,7 @@
 import argparse
 import errno
 import http.client
+import logging
 import os
 import socket
 import sys
@@ -13,6 +14,8 @@ from django.db import connections
 
 from config import startup
 from config.supervisor import Child, say, supervise
+
+logger = logging.getLogger(__name__)
 
 _PROCESS_NAMES = {
     "web": "web server",
@@ -37,6 +40,8 @@ def main(arguments: list[str]) -> int:
     from config.broker import prepare_broker
 
     prepare_broker()
+    if os.geteuid() == 0:
+        logger.warning("Running as root. Before others can reach the house, give it its own user.")
     commands = _commands(options)
     if options.only:
         os.execv(sys.executable, commands[options.only])

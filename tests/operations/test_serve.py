@@ -44,7 +44,8 @@ def test_one_command_runs_a_house_that_heals_stops_and_keeps_its_data(tmp_path):
         children = server.descendants()
     assert server.process.returncode == 0
     assert not any(map(is_running, children))
-    assert "Traceback" not in server.output()
+    assert not re.search("Traceback|Warning", server.output())
+    assert ("Running as root" in server.output()) == (os.geteuid() == 0)
 
     (tmp_path / "archive.json").write_bytes(archive.body)
     verdict = json.loads(house.run("verify", "archive.json", "--json").stdout)
