@@ -27,6 +27,10 @@ EDITS = [
 ]
 
 
+def stored_bets():
+    return set(Bet.objects.values_list("spin__round__public_id", "pk", "key", "stake_cents"))
+
+
 def test_every_rules_version_has_a_replay_over_columns():
     assert {(audit.game, audit.rules_version) for audit in audits()} == REPLAYS.keys()
 
@@ -34,7 +38,7 @@ def test_every_rules_version_has_a_replay_over_columns():
 def test_both_replays_object_to_the_same_rounds_after_random_edits(db, monkeypatch):
     monkeypatch.setattr(parts, "ROUNDS_PER_PART", 100)
     preload(day=DAY, players=3, rounds=600)
-    chance = random.Random(1)
+    chance, placed = random.Random(1), stored_bets()
     for model, field, values in EDITS:
         for pk in chance.sample(sorted(model.objects.values_list("pk", flat=True)), 35):
             model.objects.filter(pk=pk).update(**{field: chance.choice(values)})
@@ -46,4 +50,7 @@ def test_both_replays_object_to_the_same_rounds_after_random_edits(db, monkeypat
         if replay_round(stream_of(played.pair), record)
     }
     assert 100 < len(readable) < 315
-    assert {f["round"] for f in reconciled().findings if f["check"] == "replay"} == readable
+    # Only the checksum can object to an edit that leaves a spin valid.
+    rewritten = {str(public_id) for public_id, *_ in stored_bets() - placed}
+    named = {f["round"] for f in reconciled().findings if f["check"] == "replay"}
+    assert named == readable | rewritten
