@@ -118,7 +118,7 @@ def _drop_dead_connection() -> None:
     # An idle PostgreSQL socket has something to read only if the server hung up. Looking costs no
     # round trip, unlike CONN_HEALTH_CHECKS, and spares each thread a failure after a restart.
     connection = connections[DEFAULT_DB_ALIAS]
-    if connection.vendor == "postgresql" and connection.connection and connection.get_autocommit():
+    if connection.vendor == "postgresql" and connection.connection and connection.autocommit:
         socket = select.poll()
         socket.register(connection.connection.fileno(), select.POLLIN)
         if socket.poll(0):
