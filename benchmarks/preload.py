@@ -114,7 +114,8 @@ class _Dealer:
         pick = self.chance.choice
         stakes = {pick(self._keys): pick(_STAKES_CENTS) for _ in range(pick(_KEYS_IN_A_SPIN))}
         pocket = roulette.spin(seat.stream, seat.nonce)
-        self.rows["roulette_spin"].append((pk, pocket, bets_checksum(stakes)))
+        checksum = bets_checksum((key.text, cents) for key, cents in stakes.items())
+        self.rows["roulette_spin"].append((pk, pocket, checksum))
         for key, cents in stakes.items():
             self.rows["roulette_bet"].append((pk, key.text, cents, key.payout_cents(cents, pocket)))
         return sum(stakes.values()), roulette.payout_cents(stakes, pocket), False

@@ -16,5 +16,6 @@ class RouletteConfig(AppConfig):
                 read_details=records.read_details,
                 serializer=serializers.SpinSerializer,
                 largest_payout_cents=services.largest_payout_cents,
+                signs_of_editing=records.signs_of_editing,
             )
         )

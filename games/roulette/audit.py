@@ -88,7 +88,7 @@ def _key_row(stored: bytes) -> list[int]:
     if key is None or key.text != text:
         return [UNREADABLE, 0] + [0] * POCKETS
     returns = [key.payout_cents(1, pocket) for pocket in range(POCKETS)]
-    return [_PREFIXES.index(key.kind.prefix), key_number(key), *returns]
+    return [_PREFIXES.index(key.kind.prefix), key_number(text), *returns]
 
 
 register(

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from games.core.cents import format_cents
+from games.roulette.checksum import bets_checksum
 from games.roulette.models import Bet, Spin
 from games.rounds.models import Round
 from games.rules.records import Record
@@ -30,3 +31,10 @@ def read_details(rounds: Sequence[Round]) -> dict[int, Record]:
         bets[bet.spin_id].append(bet)
     pockets = Spin.objects.filter(pk__in=ids).values_list("pk", "pocket")
     return {pk: spin_details(pocket, bets[pk]) for pk, pocket in pockets}
+
+
+def signs_of_editing(played: Round) -> list[str]:
+    spin = Spin.objects.get(pk=played.pk)
+    if bets_checksum(spin.bets.values_list("key", "stake_cents")) == spin.bets_checksum:
+        return []
+    return ["Its bets are not those that were placed: they differ from their checksum."]

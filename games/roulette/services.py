@@ -44,7 +44,7 @@ def spin(
             )
             for key, cents in stakes.items()
         ]
-        checksum = bets_checksum(stakes)
+        checksum = bets_checksum(named.items())
         writes.insert([Spin(round_id=played.pk, pocket=pocket, bets_checksum=checksum)])
         writes.insert(settled)
         return round_record(played, spin_details(pocket, settled))

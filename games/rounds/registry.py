@@ -22,6 +22,8 @@ class Game:
     largest_payout_cents: Callable[[Table], int]
     # Ends an open round in the player's favour. None for a game whose rounds settle at once.
     end_open_round: Callable[[Seat, Round], object] | None = None
+    # What is wrong with a stored round that replays without fault.
+    signs_of_editing: Callable[[Round], list[str]] = lambda played: []
 
 
 GAMES: dict[str, Game] = {}

@@ -3,7 +3,11 @@ from django.db import connection, transaction
 
 from tests.backoffice.desk import winning_spin
 
-DAMAGE = ["UPDATE rounds_round SET pair_id = 0", "UPDATE roulette_bet SET key = 'junk'"]
+DAMAGE = [
+    "UPDATE rounds_round SET pair_id = 0",
+    "UPDATE roulette_bet SET key = 'junk'",
+    "UPDATE roulette_spin SET bets_checksum = 0",
+]
 if connection.vendor == "sqlite":  # PostgreSQL would not store these.
     DAMAGE += [
         f"UPDATE {table} SET stake_cents = 'junk'" for table in ("rounds_round", "roulette_bet")

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 from games.core.refusals import Code, Refusal
 from games.rounds.models import Round
-from games.rounds.records import round_records
-from games.rules.versions import replay_round
+from games.rounds.replay import problems_of
 from games.seeds import vault
 from games.seeds.models import State
 
@@ -21,7 +20,7 @@ def replay_verdict(played: Round) -> Verdict:
     if played.is_open:
         raise Refusal(Code.RIDE_OPEN, "A round is replayed only once it has settled.")
     if vault.matches_commitment(played.pair):
-        problems = replay_round(vault.stream_of(played.pair), round_records([played])[0])
+        problems = problems_of(played)
     else:
         problems = ["The server seed does not match its commitment."]
     revealed = played.pair.state == State.REVEALED

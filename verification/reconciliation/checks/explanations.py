@@ -1,9 +1,7 @@
 """Puts into words what is wrong with a round that the checks over columns have flagged."""
 
 from games.rounds.models import Round
-from games.rounds.records import round_records
-from games.rules.versions import replay_round
-from games.seeds import vault
+from games.rounds.replay import problems_of
 from games.seeds.models import SeedPair, State
 from games.storage.statements import fetch
 from verification.reconciliation import sql
@@ -41,9 +39,7 @@ def wrong_replay(pk: int) -> Finding:
         played = Round.objects.select_related("pair").get(pk=pk)
         # The replay's own words give pockets and faces, which only a reveal makes public.
         revealed = played.pair.state == State.REVEALED and not played.is_open
-        problems = (
-            replay_round(vault.stream_of(played.pair), *round_records([played])) if revealed else []
-        )
+        problems = problems_of(played) if revealed else []
     except (ValueError, TypeError, AttributeError, OverflowError):
         problems = ["Its record is corrupt."]
     return about_round(Check.REPLAY, pk, " ".join(problems[:5]) or _MISMATCH)
