@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from games.players.models import Player
@@ -178,7 +179,8 @@ def test_a_double_click_bets_once(visitor, player):
     assert player.rounds.count() == 1
 
 
-def test_replies_lost_on_the_way_back_never_bet_twice(visitor, player):
+@pytest.mark.parametrize("rotates_meanwhile", [False, True])
+def test_replies_lost_on_the_way_back_never_bet_twice(visitor, player, rotates_meanwhile):
     visitor.expect_console_error("ERR_CONNECTION_RESET")
     page = sit_down(visitor, player)
 
@@ -189,6 +191,9 @@ def test_replies_lost_on_the_way_back_never_bet_twice(visitor, player):
     page.route(SPINS, play_and_drop, times=5)
     spin(page, "ev:red")
     expect(page.locator("#problem")).to_contain_text("did not answer")
+    if rotates_meanwhile:
+        rotate(page)
+        expect(page.get_by_text("1 round verified in your browser")).to_be_visible()
     spin(page)
     expect(page.locator("#outcome")).to_contain_text("net")
     assert player.rounds.count() == 1

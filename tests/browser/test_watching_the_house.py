@@ -3,6 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from games.koban.models import Flip
+from games.koban.services import cash_out
 from games.roulette import services as roulette
 from games.rounds.models import Round
 from games.rounds.recovery import retire_restored_seeds
@@ -15,7 +17,7 @@ from tests.browser.visitor import assert_accessible
 from tests.factories import PlayerFactory
 from tests.playing import active_pair, coming_faces, other_face
 
-ARCHIVES, ROTATIONS = "**/archive/", "**/seeds/rotate/"
+ARCHIVES, ROTATIONS, PAIRS = "**/archive/", "**/seeds/rotate/", "**/seeds/pairs/*"
 
 
 @pytest.fixture
@@ -33,10 +35,22 @@ def expect_verified(page, text):
     expect(page.locator("#alarms")).to_be_empty()
 
 
+def move_the_ball(reply):
+    reply["pocket"] = (reply["pocket"] + 1) % 37
+
+
+def lose_the_last_spin():
+    lost = Round.objects.latest("nonce")
+    lost.spin.bets.all().delete()
+    lost.spin.delete()
+    lost.delete()
+    SeedPair.objects.filter(state="active").update(rounds_played=lost.nonce - 1)
+
+
 def test_a_false_pocket_in_a_reply_is_named_on_every_page_until_dismissed(visitor, player):
     page = sit_down(visitor, player)
     spin(page, "ev:red")
-    tamper(page, SPINS, lambda reply: reply.update(pocket=(reply["pocket"] + 1) % 37), times=1)
+    tamper(page, SPINS, move_the_ball, times=1)
     spin(page, "ev:red")
     rotate(page)
     expect_alarm(page, "Round 2: You were shown pocket")
@@ -128,7 +142,7 @@ def test_a_pair_retired_under_a_ride_is_checked_once_the_ride_has_ended(desk, pl
     call(page, coming_faces(player)[0])
     rotate_for_house(pair=active_pair(player), cause=Cause.OPERATOR)
     page.reload()
-    expect(page.locator("#checks")).to_contain_text("retired but still sealed")
+    expect(page.locator("#checks")).to_contain_text("once your ride has ended")
     page.locator("#cash-out").click()
     wait_until_idle(page)
     reveal_due_pairs()
@@ -140,15 +154,87 @@ def test_rounds_lost_in_a_restore_are_named_and_explained_but_not_called_fraud(d
     page = sit_down(desk, player)
     spin(page, "n:1")
     spin(page, "n:1")
-    lost = Round.objects.get(nonce=2)
-    lost.spin.bets.all().delete()
-    lost.spin.delete()
-    lost.delete()
-    SeedPair.objects.filter(state="active").update(rounds_played=1)
+    lose_the_last_spin()
     retire_restored_seeds()
     page.goto("/")
     expect(page.locator("#alarms .warning")).to_contain_text("Round 2: You played it")
     expect(page.locator("#alarms .error")).to_have_count(0)
+
+
+def test_a_ride_that_a_restore_cut_short_is_not_called_fraud(desk, player):
+    page = sit_down(desk, player, "/koban/")
+    for face in coming_faces(player)[:2]:
+        call(page, face)
+    Flip.objects.filter(number=2).delete()
+    retire_restored_seeds()
+    page.goto("/")
+    expect(page.locator("#alarms .warning")).to_contain_text("Round 1: You were shown flip 2")
+    expect(page.locator("#alarms .error")).to_have_count(0)
+
+
+@pytest.mark.parametrize("is_round_kept", [True, False])
+def test_a_restore_does_not_excuse_a_false_pocket(desk, player, is_round_kept):
+    page = sit_down(desk, player)
+    tamper(page, SPINS, move_the_ball)
+    spin(page, "n:1")
+    if not is_round_kept:
+        lose_the_last_spin()
+    retire_restored_seeds()
+    page.goto("/")
+    expect_alarm(page, "Round 1: You were shown pocket")
+
+
+def test_a_pair_that_was_revealed_is_checked_even_if_the_house_calls_it_sealed(desk, player):
+    page = sit_down(desk, player)
+    tamper(page, SPINS, move_the_ball)
+    spin(page, "n:1")
+    tamper(page, PAIRS, lambda pairs: pairs["results"][1].update(state="retired"))
+    rotate(page)
+    expect_alarm(page, "Round 1: You were shown pocket")
+
+
+def test_a_seed_that_stays_sealed_with_no_ride_open_is_called_due(desk, player):
+    page = sit_down(desk, player, "/koban/")
+    call(page, coming_faces(player)[0])
+    rotate_for_house(pair=active_pair(player), cause=Cause.OPERATOR)
+    cash_out(player_id=player.pk, round_id=str(player.rounds.get().public_id))
+    page.goto("/")
+    expect(page.locator("#checks")).to_contain_text("its seed is due now")
+
+
+def seeds_offered(page):
+    offered = []
+    page.on(
+        "request",
+        lambda request: request.url.endswith("/rotate/") and offered.append(request.post_data_json),
+    )
+    return offered
+
+
+def test_a_seed_that_the_house_has_seen_is_never_offered_for_a_later_commitment(desk, player):
+    desk.expect_console_error("status of 409")
+    page = sit_down(desk, player)
+    offered = seeds_offered(page)
+    rotate_for_house(pair=active_pair(player), cause=Cause.OPERATOR)
+    rotate(page)
+    expect(page.locator("#seed-source")).to_have_text("made by the house")
+    spin(page, "n:1")
+    refused, taken = offered
+    assert refused["next_server_seed_hash"] != taken["next_server_seed_hash"]
+    assert refused["client_seed"] != taken["client_seed"] == active_pair(player).client_seed
+
+
+def test_a_typed_seed_that_the_house_has_seen_must_be_replaced(desk, player):
+    desk.expect_console_error("status of 409")
+    page = desk.sign_in(player).open("/fairness/")
+    offered = seeds_offered(page)
+    rotate_for_house(pair=active_pair(player), cause=Cause.OPERATOR)
+    page.get_by_label("Next client seed").fill("mine")
+    rotate(page)
+    expect(page.locator("#rotate-problem")).not_to_be_empty()
+    rotate(page)
+    expect(page.locator("#rotate-problem")).to_contain_text("The house saw that client seed")
+    assert len(offered) == 1
 
 
 def test_tabs_share_one_memory_and_other_devices_raise_no_alarm(desk, player):
@@ -162,6 +248,7 @@ def test_tabs_share_one_memory_and_other_devices_raise_no_alarm(desk, player):
     page.goto("/fairness/")
     expect_verified(page, "All 3 rounds")
     expect(page.locator("#checks")).to_contain_text("remembered 2 rounds")
+    expect(page.locator("#checks")).not_to_contain_text("did not choose")
     expect(page.locator("[data-verdict]")).to_have_text(["verified here"] * 3)
     assert not page.evaluate("Object.keys(localStorage).filter((key) => key.includes(':round:'))")
 
@@ -174,6 +261,7 @@ def test_a_new_device_can_verify_any_earlier_pair_and_type_a_seed(visitor, playe
     expect(page.locator("#seed-source")).to_have_text("recorded as your choice")
     page.locator("[data-check]").click()
     expect_verified(page, "All 2 rounds")
+    expect(page.locator("#checks")).to_contain_text("This browser did not choose the client seed")
     page.get_by_label("Next client seed").fill(" zwölf <b>十二</b> ")
     page.get_by_role("button", name="Rotate and verify").dblclick()
     expect_verified(page, "The seed")

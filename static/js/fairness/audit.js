@@ -6,9 +6,10 @@ import { verifyArchive } from "../verifier/archive.js";
 import { hasWebCrypto } from "../verifier/draws.js";
 import { Unusable } from "../verifier/json.js";
 import { sentenceOf, verifiedBox } from "../verifier/verdicts.js";
+import { contradictions, missingRound } from "./contradictions.js";
 import { forgetRounds, knownPair, knownPairs, knownRounds, notePair } from "./memory.js";
 import { raise, shortly, showAlarms, tell, warn, withdraw } from "./notices.js";
-import { brokenPromise, differences, summaryOf, wrongClientSeed } from "./witness.js";
+import { brokenPromise } from "./witness.js";
 
 const REASONS_TO_DROP_THE_NEXT_SEED = new Map([
   ["leak", "suspected a leak"],
@@ -80,16 +81,14 @@ async function reportVanished(commitment, listed) {
   notePair(commitment, { checked: { rounds: 0 } });
 }
 
-const missingRound = (nonce) => `Round ${nonce}: You played it, but the house has no record of it.`;
-
 async function checkPair(pair, successor, isWanted) {
   const commitment = pair.server_seed_hash;
-  const { next, clientSeed } = knownPair(commitment);
+  const { next, clientSeed, wasRevealed } = knownPair(commitment);
   const isExcused = pair.retired_because === "restore";
   if (next && successor?.server_seed_hash !== next) {
     raise(commitment, [brokenPromise(next, successor?.server_seed_hash ?? "none")], { isExcused });
   }
-  if (pair.state !== "revealed") return explainDelay(commitment);
+  if (pair.state !== "revealed" && !wasRevealed) return explainDelay(commitment);
   withdraw(commitment);
   if (!hasWebCrypto()) return offerServerCheck(pair, isWanted);
 
@@ -97,11 +96,9 @@ async function checkPair(pair, successor, isWanted) {
   const remembered = knownRounds(commitment);
   const verdict = await replayArchive(commitment);
   if (verdict) {
-    const changes = [...contradictions(remembered, verdict)];
-    if (clientSeed && clientSeed !== verdict.clientSeed) {
-      changes.unshift(wrongClientSeed(verdict.clientSeed, clientSeed));
-    }
-    raise(commitment, changes, { isExcused });
+    const { losses, lies } = await contradictions(verdict, remembered, clientSeed);
+    raise(commitment, lies);
+    raise(commitment, losses, { isExcused });
   }
   const rounds = verdict?.rounds.length ?? 0;
   notePair(commitment, { checked: { rounds } });
@@ -111,7 +108,7 @@ async function checkPair(pair, successor, isWanted) {
     commitment,
     remembered.map(([nonce]) => nonce),
   );
-  if (rounds || isWanted) reportVerified(commitment, rounds, remembered.length, isWanted);
+  if (rounds || isWanted) reportVerified(verdict, remembered.length, isWanted);
   const reason = REASONS_TO_DROP_THE_NEXT_SEED.get(pair.retired_because);
   if (reason) explainDroppedSeed(reason);
 }
@@ -133,26 +130,17 @@ async function replayArchive(commitment) {
   }
 }
 
-function* contradictions(remembered, verdict) {
-  const recorded = new Map(verdict.rounds.map((round) => [String(round.nonce), round]));
-  const faulty = new Set(verdict.problems.map(({ nonce }) => String(nonce)));
-  for (const [nonce, shown] of [...remembered].sort(([a], [b]) => a - b)) {
-    if (!recorded.has(nonce)) yield missingRound(nonce);
-    else if (!faulty.has(nonce)) {
-      yield* differences(shown, summaryOf(recorded.get(nonce))).map(
-        (text) => `Round ${nonce}: ${text}`,
-      );
-    }
-  }
-}
-
-function reportVerified(commitment, rounds, compared, isWanted) {
+function reportVerified(verdict, compared, isWanted) {
+  const { commitment, clientSeed } = verdict;
+  const rounds = verdict.rounds.length;
   let text = `The revealed seed matches the commitment ${shortly(commitment)}`;
   if (!rounds) text += " No round was played on it.";
   else if (compared === rounds)
     text += " Every result follows from the seeds, and is the one that you were shown.";
   else
-    text += ` Every result follows from the seeds. This browser remembered ${counted(compared, "round")} of them to compare with what you saw.`;
+    text += ` Every result follows from the seeds. This browser remembered ${counted(compared, "round")} of them to compare with what you saw. Check in your history that you played the rest.`;
+  if (rounds && !knownPair(commitment).isChosenHere)
+    text += ` This browser did not choose the client seed, "${clientSeed}". Unless you did, this shows only that the results were fixed before you bet.`;
   const archive = element(
     "a",
     { href: `/api/v1/seeds/${commitment}/archive/` },
@@ -165,10 +153,13 @@ function reportVerified(commitment, rounds, compared, isWanted) {
   if (isWanted) notice.scrollIntoView({ block: "nearest" });
 }
 
-function explainDelay(commitment) {
+async function explainDelay(commitment) {
+  const { open_ride: ride } = await get("me/");
   const text =
-    "is retired but still sealed. Its seed is revealed, and checked here, once no ride on it is open.";
-  warn(commitment, `Seed pair ${shortly(commitment)} ${text}`);
+    ride?.server_seed_hash === commitment
+      ? "Its seed is revealed, and checked here, once your ride has ended."
+      : "No ride is open on it, so its seed is due now, and its rounds are unverified. If this stays, stop playing and ask the operator.";
+  warn(commitment, `Seed pair ${shortly(commitment)} is retired but still sealed. ${text}`);
 }
 
 function explainDroppedSeed(reason) {

@@ -1,6 +1,6 @@
 // What this browser was shown, by account. Each round has its own entry, so tabs cannot clash.
 //
-// pair:<commitment>           { clientSeed, isChosenHere, next, since, checked,
+// pair:<commitment>           { clientSeed, isChosenHere, next, since, wasRevealed, checked,
 //                               problems, isExcused, isDismissed }
 // round:<commitment>:<nonce>  { id, game, stake, payout, steps }
 

@@ -12,8 +12,12 @@ import { witnessRotation, witnessRound, witnessSeeds } from "./witness.js";
 
 let shown = player.seeds;
 let lastChange = Promise.resolve();
-// Kept until it is used, so that a retry is the same request and cannot rotate twice.
-let freshSeed = randomText();
+// The client seed that this page made for each next commitment.
+const ownSeeds = new Map();
+// Typed seeds that the house has seen but not taken, each with the commitment it was sent for.
+const typedSeeds = new Map();
+// The commitment of each bet that got no answer. A retry must be the very same request.
+const betsInDoubt = new Map();
 
 export const shownSeeds = () => shown;
 
@@ -47,13 +51,30 @@ async function catchUp() {
   auditQuietly(shown);
 }
 
-async function rotate(clientSeed = freshSeed) {
-  const fields = { client_seed: clientSeed, next_server_seed_hash: shown.next_server_seed_hash };
+/** A retry repeats its seed. A later commitment never gets it: it could have been made to suit. */
+function offer(next, typed) {
+  if (!typed) {
+    if (!ownSeeds.has(next)) ownSeeds.set(next, randomText());
+    return ownSeeds.get(next);
+  }
+  if ((typedSeeds.get(typed) ?? next) !== next) {
+    throw new Unusable(
+      "The house saw that client seed before it made its next commitment. Type another, or leave the field empty.",
+    );
+  }
+  typedSeeds.set(typed, next);
+  return typed;
+}
+
+async function rotate(typed) {
+  const next = shown.next_server_seed_hash;
+  const clientSeed = offer(next, typed);
+  const fields = { client_seed: clientSeed, next_server_seed_hash: next };
   const reply = await post("seeds/rotate/", fields).catch(async (error) => {
     if (error.code === "seed_changed") await catchUp();
     throw error;
   });
-  freshSeed = randomText();
+  typedSeeds.delete(typed);
   withdraw("house-seed");
   await witnessRotation(shown, clientSeed, reply);
   show(reply);
@@ -90,18 +111,23 @@ export function prepareSeeds() {
 export function bet(path, fields, asked) {
   return inTurn(async () => {
     await replaceHouseSeed();
-    const commitment = shown.active.server_seed_hash;
+    const action = path + JSON.stringify(fields);
+    const commitment = betsInDoubt.get(action) ?? shown.active.server_seed_hash;
     const round = await post(path, { ...fields, server_seed_hash: commitment }).catch(
       async (error) => {
+        if (error.code === "unavailable") betsInDoubt.set(action, commitment);
         if (error.code === "seed_changed") {
+          betsInDoubt.delete(action);
           await catchUp();
           await replaceHouseSeed();
         }
         throw error;
       },
     );
+    betsInDoubt.clear();
     witnessRound(round, { commitment, asked: asked(round) });
-    byId("rounds-played").textContent = round.nonce;
+    if (commitment === shown.active.server_seed_hash)
+      byId("rounds-played").textContent = round.nonce;
     return round;
   });
 }

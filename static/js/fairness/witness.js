@@ -29,6 +29,7 @@ export const brokenPromise = (promised, given) =>
 export async function witnessRotation(before, clientSeed, { active, revealed }) {
   const [ended, promised] = [before.active.server_seed_hash, before.next_server_seed_hash];
   notePair(active.server_seed_hash, { clientSeed, isChosenHere: true });
+  notePair(ended, { wasRevealed: true });
   if (active.server_seed_hash !== promised) {
     raise(ended, [brokenPromise(promised, active.server_seed_hash)]);
   }
