@@ -76,8 +76,7 @@ def _check_and_store(run: Run) -> Report:
 
 
 def _check(run: Run) -> Report:
-    bounds = run.starts_at, run.ends_at
-    return make_report(run, (parts.do(work, *bounds) for work in parts.plan(*bounds)))
+    return make_report(run, parts.do_all(run.starts_at, run.ends_at))
 
 
 def _record_rerun(report: Report) -> None:

@@ -1,7 +1,11 @@
 """Splits a period's checks into parts that any process can do, in any order."""
 
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from typing import Any
+
+from django.db import connection
 
 from games.players.models import Player
 from games.rounds.columns import Scope, lenient_text
@@ -53,6 +57,25 @@ def do(work: Work, starts_at: datetime, ends_at: datetime) -> Result:
         return check_rounds(Scope(starts_at, ends_at, ids))
     check = {"ledgers": check_ledgers, "nonces": check_nonces}[work["check"]]
     return check({"start": starts_at, "end": ends_at, "first": work["first"], "last": work["last"]})
+
+
+def do_all(starts_at: datetime, ends_at: datetime) -> Iterator[Result]:
+    """Every part's result, in order, from this process."""
+    planned = plan(starts_at, ends_at)
+    # Another connection would not see what this one's transaction sees.
+    if connection.in_atomic_block:
+        yield from (do(work, starts_at, ends_at) for work in planned)
+        return
+
+    def on_own_connection(work: Work) -> Result:
+        try:
+            return do(work, starts_at, ends_at)
+        finally:
+            connection.close()
+
+    # Half of a part's time is spent waiting for the database, in which another part can compute.
+    with ThreadPoolExecutor(2) as threads:
+        yield from threads.map(on_own_connection, planned)
 
 
 def _player_ranges() -> list[tuple[int, int]]:
