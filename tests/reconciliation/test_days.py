@@ -206,6 +206,19 @@ def test_how_a_day_is_split_changes_nothing(db, monkeypatch):
         assert split[name] == [pytest.approx(line, abs=1e-12) for line in whole[name]]
 
 
+def test_two_parts_at_a_time_give_the_report_that_one_connection_gives(
+    transactional_db, monkeypatch
+):
+    monkeypatch.setattr(parts, "ROUNDS_PER_PART", 50)
+    preload(day=DAY, players=5, rounds=300)
+    tamper("UPDATE rounds_round SET payout_cents = payout_cents + 1 WHERE nonce = 20")
+    with transaction.atomic():
+        in_turn = reconcile_day(day=DAY)
+    at_once = reconcile_day(day=DAY)
+    assert len({finding.get("round") for finding in at_once.findings} - {None}) == 5
+    assert (at_once.findings, at_once.figures) == (in_turn.findings, in_turn.figures)
+
+
 def test_provisional_figures_never_fail_while_bets_are_being_placed(transactional_db):
     stop, errors = threading.Event(), []
 
