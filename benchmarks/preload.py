@@ -24,7 +24,7 @@ from config import startup
 from games.core.stream import HashStream
 from games.roulette.checksum import bets_checksum
 from games.rules import koban, roulette
-from games.rules.keys import KINDS, NAMED_POCKETS, BetKey, parse_key
+from games.rules.roulette_keys import KINDS, NAMED_POCKETS, BetKey, parse_key
 from games.storage import clock
 
 FUNDS_CENTS = 10_000_000_00

@@ -194,7 +194,7 @@ def _peak_mb(*pids: int | str) -> float:
 
 def _alone(day: date) -> Measured:
     from verification.reconciliation.checks import batches
-    from verification.reconciliation.days import reconcile_day
+    from verification.reconciliation.reports.days import reconcile_day
 
     seconds, rates, reports = [], [], []
     for _ in range(REPEATS):
@@ -213,8 +213,9 @@ def _alone(day: date) -> Measured:
 
 
 def _workers(day: date) -> Measured:
-    from verification.reconciliation import schedule, tasks
+    from verification.reconciliation import tasks
     from verification.reconciliation.models import Report, Run
+    from verification.reconciliation.reports import schedule
 
     def rerun() -> float:
         schedule.next_run(day).save()

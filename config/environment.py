@@ -10,7 +10,7 @@ import environ
 from django.core.exceptions import ImproperlyConfigured
 
 from config.places import default_data_dir
-from games.core.secret_files import read_or_create_secret
+from games.storage.secret_files import read_or_create_secret
 
 PRODUCTION_NEEDS = (
     "FAIRHOUSE_SECRET_KEY",

@@ -1,12 +1,14 @@
 """All settings. docs/deployment.md describes every environment variable that is read here."""
 
 from datetime import timedelta
+from pathlib import Path
 from typing import Any
 
 import django_stubs_ext
 from csp.constants import NONE, SELF
 
 from config import environment
+from config.languages import languages_in
 from config.places import ASSETS
 from verification.backoffice.theme import UNFOLD  # noqa: F401
 
@@ -30,7 +32,9 @@ FAIRHOUSE_STAFF_TOTP = (
 
 TIME_ZONE = environment.time_zone("FAIRHOUSE_TIME_ZONE")
 LANGUAGE_CODE = "en-gb"
-USE_I18N = False
+LANGUAGES = languages_in(Path(__file__).with_name("locale"))
+LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
+LANGUAGE_COOKIE_SAMESITE = "Lax"
 
 # Django
 
@@ -81,6 +85,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "games.web.middleware.AdminPolicyMiddleware",
+    "games.web.languages.LanguageMiddleware",
     "games.web.middleware.InputLimitsMiddleware",
     "games.web.middleware.RefusalMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -169,7 +174,7 @@ AUTHENTICATION_BACKENDS = [
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}"}
     for name in ("MinimumLengthValidator", "CommonPasswordValidator", "NumericPasswordValidator")
-]
+] + [{"NAME": "games.players.passwords.NotTheNameValidator"}]
 OTP_TOTP_ISSUER = "Fairhouse"
 
 AXES_FAILURE_LIMIT = 5

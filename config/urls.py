@@ -1,7 +1,9 @@
 from django.urls import URLPattern, URLResolver, include, path
+from django.views.i18n import set_language
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
-from games.lobby import health
+from games.house import health
+from games.web.languages import script_messages
 
 api_patterns: list[URLPattern | URLResolver] = [
     path("", include("games.roulette.api_urls")),
@@ -20,7 +22,8 @@ urlpatterns = [
     path("healthz", health.alive, name="healthz"),
     path("readyz", health.ready, name="readyz"),
     path("", include("games.lobby.urls")),
-    path("", include("games.rounds.urls")),
+    path("language/", set_language, name="set_language"),
+    path("language/<str:language>/messages.js", script_messages, name="script_messages"),
     path("roulette/", include("games.roulette.urls")),
     path("koban/", include("games.koban.urls")),
     path("odds/", include("games.bonus.urls")),

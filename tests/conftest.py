@@ -10,7 +10,9 @@ from django.db import connection
 
 from benchmarks.installation import Installation
 from benchmarks.servers import Postgres, Redis, ServerMissing
+from games.web.throttles import limiter
 from tests.factories import PlayerFactory
+from tests.forms import signed_in
 from tests.playing import api_client, unguarded
 
 hypothesis.settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
@@ -52,6 +54,25 @@ def player(db):
 def api(player):
     """An API client with `player`'s token."""
     return api_client(player)
+
+
+@pytest.fixture
+def web(player):
+    """A browser without scripts, signed in as `player`."""
+    return signed_in(player)
+
+
+@pytest.fixture
+def one_a_minute(settings):
+    """Allows one request of a scope."""
+
+    def restrict(scope):
+        settings.FAIRHOUSE_THROTTLE = True
+        settings.FAIRHOUSE_RATES = {**settings.FAIRHOUSE_RATES, scope: "1/minute"}
+
+    limiter.cache_clear()
+    yield restrict
+    limiter.cache_clear()
 
 
 @pytest.fixture

@@ -12,6 +12,13 @@ _PLAIN_DECIMAL = re.compile(r"[-+]?([0-9]{1,30}(\.[0-9]{0,30})?|\.[0-9]{1,30})")
 _CENT = Decimal("0.01")
 
 
+class Cents(int):
+    """Tells an amount from a count, in a message or a report. It prints as people read it."""
+
+    def __str__(self) -> str:
+        return display_cents(self)
+
+
 def format_cents(cents: int) -> str:
     """`-7563` is `-75.63`: the form that the API and archives use."""
     whole, fraction = divmod(abs(cents), 100)

@@ -7,7 +7,7 @@ from typing import Any
 from games.core.refusals import Code, Refusal, quoted
 
 
-def parse_json(text: str, *, name: str, code: Code = Code.INVALID_REQUEST) -> Any:
+def parse_json(text: str | bytes, *, name: str, code: Code = Code.INVALID_REQUEST) -> Any:
     """Fractions become Decimals; so do NaN and Infinity, for the field's own check to refuse."""
 
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -22,6 +22,8 @@ def parse_json(text: str, *, name: str, code: Code = Code.INVALID_REQUEST) -> An
         return json.loads(
             text, parse_float=Decimal, parse_constant=Decimal, object_pairs_hook=without_repeats
         )
+    except UnicodeDecodeError:
+        raise Refusal(code, f"The {name} is not Unicode text: it must be UTF-8.") from None
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise Refusal(code, f"The {name} is not valid JSON: {error.msg} ({place}).") from None

@@ -5,15 +5,15 @@ class KobanConfig(AppConfig):
     name = "games.koban"
 
     def ready(self) -> None:
-        from games.koban import records, serializers, services
-        from games.rounds.registry import Game, register
+        from games.koban import details, serializers, services
+        from games.rounds.contract import Game, register
         from games.rules import koban
 
         register(
             Game(
                 name=koban.GAME,
                 title="Koban Flip",
-                read_details=records.read_details,
+                read_details=details.read_details,
                 serializer=serializers.RideSerializer,
                 largest_payout_cents=services.largest_payout_cents,
                 end_open_round=services.pay_pot,

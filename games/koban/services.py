@@ -5,11 +5,12 @@ from datetime import timedelta
 from django.db.models import Exists, OuterRef
 
 from games.core.cents import format_cents
+from games.core.fields import Record
 from games.core.refusals import Code, Refusal, quoted
 from games.house.events import record_event
 from games.house.models import Table
+from games.koban.details import ride_details
 from games.koban.models import Flip, Ride
-from games.koban.records import ride_details
 from games.players.safer_play import refuse_if_barred
 from games.rounds.admission import admit_bet
 from games.rounds.idempotency import RequestKey, act_once
@@ -18,7 +19,6 @@ from games.rounds.play import next_draw, settle_round, start_round
 from games.rounds.records import find_round, round_record
 from games.rounds.seat import Seat, take_seat
 from games.rules import koban
-from games.rules.records import Record
 from games.seeds.vault import stream_of
 from games.storage import clock, writes
 from games.storage.sweeps import sweep

@@ -1,9 +1,9 @@
 from django.urls import path
 
-from games.koban import pages
+from games.koban import views
 
 app_name = "koban"
 urlpatterns = [
-    path("", pages.table, name="table"),
-    path("rules/", pages.rules, name="rules"),
+    path("", views.table, name="table"),
+    path("rules/", views.rules, name="rules"),
 ]

@@ -6,7 +6,7 @@ from django.http import HttpRequest
 from django.middleware.csrf import get_token
 
 from games.rounds.sitting import ENDS_AFTER_IDLE, Sitting, current_sitting
-from games.seeds.records import seeds_record
+from games.seeds.disclosure import seeds_record
 
 
 def site(request: HttpRequest) -> dict[str, Any]:

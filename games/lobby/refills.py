@@ -5,7 +5,7 @@ from games.core.refusals import Code, Refusal
 from games.house.models import Table
 from games.players.models import Period
 from games.players.safer_play import refuse_if_barred
-from games.rounds.registry import GAMES
+from games.rounds.contract import GAMES
 from games.rounds.seat import take_seat
 from games.wallet.models import Kind
 from games.wallet.services import grant

@@ -1,28 +1,36 @@
 from django.urls import path
 
-from games.lobby import account_pages, pages
+from games.lobby.views import account, entrance, fairness, history
 
 app_name = "lobby"
 urlpatterns = [
-    path("", pages.home, name="home"),
-    path("account/", account_pages.account, name="account"),
-    path("account/guest/", pages.play_as_guest, name="guest"),
-    path("account/sign-up/", pages.sign_up, name="sign_up"),
-    path("account/sign-in/", pages.sign_in, name="sign_in"),
-    path("account/sign-out/", pages.sign_out, name="sign_out"),
+    path("", entrance.home, name="home"),
+    path("account/", account.account, name="account"),
+    path("account/guest/", entrance.play_as_guest, name="guest"),
+    path("account/sign-up/", entrance.sign_up, name="sign_up"),
+    path("account/sign-in/", entrance.sign_in, name="sign_in"),
+    path("account/sign-out/", entrance.sign_out, name="sign_out"),
     path(
-        "account/reset/<uidb64>/<token>/", pages.ResetPasswordView.as_view(), name="reset_password"
+        "account/reset/<uidb64>/<token>/",
+        entrance.ResetPasswordView.as_view(),
+        name="reset_password",
     ),
-    path("account/password/", account_pages.change_password, name="change_password"),
-    path("account/limits/<str:period>/", account_pages.set_limit, name="set_limit"),
-    path("account/break/", account_pages.take_break, name="take_break"),
-    path("account/reality-check/", account_pages.set_reality_check, name="set_reality_check"),
+    path("account/password/", account.change_password, name="change_password"),
+    path("account/limits/<str:period>/", account.set_limit, name="set_limit"),
+    path("account/break/", account.take_break, name="take_break"),
+    path("account/reality-check/", account.set_reality_check, name="set_reality_check"),
     path(
         "account/reality-check/answer/",
-        account_pages.answer_reality_check,
+        account.answer_reality_check,
         name="answer_reality_check",
     ),
-    path("account/refill/", account_pages.refill, name="refill"),
-    path("account/tokens/", account_pages.new_token, name="new_token"),
-    path("account/tokens/revoke/", account_pages.revoke_tokens, name="revoke_tokens"),
+    path("account/refill/", account.refill, name="refill"),
+    path("account/tokens/", account.new_token, name="new_token"),
+    path("account/tokens/revoke/", account.revoke_tokens, name="revoke_tokens"),
+    path("history/", history.history, name="history"),
+    path("history/rounds.csv", history.history_csv, name="history_csv"),
+    path("history/statement/", history.statement, name="statement"),
+    path("history/statement.csv", history.statement_csv, name="statement_csv"),
+    path("history/<str:round_id>/", history.one_round, name="round"),
+    path("fairness/", fairness.fairness, name="fairness"),
 ]

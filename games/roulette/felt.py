@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
-from games.rules.keys import NAMED_POCKETS, RED, BetKey, parse_key
+from games.rules.roulette_keys import NAMED_POCKETS, RED, BetKey, parse_key
 
 _ORDINALS = {"1": "1st", "2": "2nd", "3": "3rd"}
 _LINE_KINDS = {2: "sp", 3: "st", 4: "co", 6: "sl"}

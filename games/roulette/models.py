@@ -1,7 +1,7 @@
 from django.db import models
 
 from games.rounds.models import Round
-from games.rules.keys import MAX_KEY_LENGTH
+from games.rules.roulette_keys import MAX_KEY_LENGTH
 
 
 class Spin(models.Model):

@@ -6,7 +6,7 @@ from rest_framework import serializers
 from games.core.refusals import Code, Refusal, quoted
 from games.rounds.serializers import BetRequestSerializer, RoundSerializer
 from games.rules import roulette
-from games.rules.keys import MAX_KEY_LENGTH, POCKETS
+from games.rules.roulette_keys import MAX_KEY_LENGTH, POCKETS
 from games.web.fields import AmountField, StakeField
 
 

@@ -1,17 +1,17 @@
 from collections.abc import Iterable
 
+from games.core.fields import Record
 from games.house.models import Table
 from games.roulette.checksum import bets_checksum
+from games.roulette.details import spin_details
 from games.roulette.models import Bet, Spin
-from games.roulette.records import spin_details
 from games.rounds.admission import admit_bet
 from games.rounds.idempotency import RequestKey, act_once
 from games.rounds.play import next_draw, start_round
 from games.rounds.records import round_record
 from games.rounds.seat import Seat
 from games.rules import roulette
-from games.rules.keys import KINDS
-from games.rules.records import Record
+from games.rules.roulette_keys import KINDS
 from games.storage import writes
 
 

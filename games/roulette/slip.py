@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from games.core.cents import format_cents, parse_stake
 from games.core.refusals import Code, Refusal
-from games.rules.keys import parse_key
 from games.rules.roulette import MAX_KEYS
+from games.rules.roulette_keys import parse_key
 
 MAX_CHIPS = 1000
 

@@ -1,9 +1,9 @@
 from django.urls import path
 
-from games.roulette import pages
+from games.roulette import views
 
 app_name = "roulette"
 urlpatterns = [
-    path("", pages.table, name="table"),
-    path("rules/", pages.rules, name="rules"),
+    path("", views.table, name="table"),
+    path("rules/", views.rules, name="rules"),
 ]

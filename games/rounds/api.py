@@ -14,7 +14,7 @@ from games.rounds.idempotency import RequestKey
 from games.rounds.models import MAX_REQUEST_KEY_LENGTH
 from games.rounds.records import archive_chunks, find_round, round_records, rounds_of
 from games.rounds.rotation import rotate_for_player
-from games.seeds.records import pair_record, pairs_of, seeds_record
+from games.seeds.disclosure import pair_record, pairs_of, seeds_record
 from games.web.api import ApiView, NewestFirst, replies
 from games.web.downloads import download
 

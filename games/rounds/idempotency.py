@@ -6,10 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
 
+from games.core.fields import Record
 from games.core.refusals import Code, Refusal
 from games.rounds.models import MAX_REQUEST_KEY_LENGTH, AnsweredRequest
 from games.rounds.seat import Seat, take_seat
-from games.rules.records import Record
 from games.storage import clock, writes
 
 KEPT_FOR = timedelta(hours=48)

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from uuid import UUID
 
 from games.core.cents import format_cents
+from games.core.fields import ARCHIVE_FORMAT, Record
 from games.core.refusals import Code, Refusal
+from games.rounds.contract import GAMES
 from games.rounds.models import Round, RoundQuerySet
-from games.rounds.registry import GAMES
-from games.rules.records import ARCHIVE_FORMAT, Record
+from games.seeds.disclosure import pair_record
 from games.seeds.models import SeedPair
-from games.seeds.records import pair_record
 from games.storage.clock import iso_utc
 from games.storage.paging import keyset_pages
 

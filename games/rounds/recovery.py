@@ -1,8 +1,8 @@
 """Making a restored database safe to play on."""
 
 from games.house.events import record_event
+from games.rounds.contract import GAMES
 from games.rounds.records import rounds_of
-from games.rounds.registry import GAMES
 from games.rounds.rotation import reveal_due_pairs, rotate_seat
 from games.rounds.seat import take_seat
 from games.seeds.models import Cause

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from games.core.fields import Record
 from games.core.refusals import Code, Refusal
 from games.core.seeds import clean_client_seed
 from games.house.events import record_event
@@ -13,11 +14,10 @@ from games.players.models import Player
 from games.rounds.idempotency import RequestKey, act_once
 from games.rounds.models import Round
 from games.rounds.seat import Seat, take_seat
-from games.rules.records import Record
 from games.seeds import lifecycle
+from games.seeds.disclosure import pair_record, seeds_record
 from games.seeds.keys import SeedKeyError
 from games.seeds.models import Cause, SeedPair, State
-from games.seeds.records import pair_record, seeds_record
 from games.storage import clock
 from games.storage.sweeps import sweep
 

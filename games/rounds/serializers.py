@@ -5,9 +5,9 @@ from typing import Any
 from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema_field
 from rest_framework import serializers
 
+from games.core.fields import ARCHIVE_FORMAT
 from games.core.seeds import MAX_CLIENT_SEED_LENGTH
-from games.rounds.registry import GAMES
-from games.rules.records import ARCHIVE_FORMAT
+from games.rounds.contract import GAMES
 from games.seeds.models import Cause, Source, State
 from games.web.fields import AmountField, Hex64Field, TextField
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from games.core import fields
 from games.core.stream import HashStream
-from games.rules import records
 
 GAME = "koban"
 VERSION = 1
@@ -43,24 +43,24 @@ def forced_ending(flip: int, *, won: bool) -> str | None:
     return TOP if flip == MAX_FLIPS else None
 
 
-def replay(stream: HashStream, nonce: int, record: records.Record) -> Iterator[str]:
+def replay(stream: HashStream, nonce: int, record: fields.Record) -> Iterator[str]:
     """Each way in which a settled ride differs from what the seeds and the rules give."""
-    stake_cents = records.read_stake(record)
-    flips = records.read_objects(record, "flips", MAX_FLIPS)
+    stake_cents = fields.read_stake(record)
+    flips = fields.read_objects(record, "flips", MAX_FLIPS)
     ending = None
     for number, flip in enumerate(flips, start=1):
         if ending:
             yield f"Flip {number} was made after the ride was lost."
             break
         drawn = face(stream, nonce, number)
-        if (recorded := records.read_text(flip, "face", FACES)) != drawn:
+        if (recorded := fields.read_text(flip, "face", FACES)) != drawn:
             yield f"Flip {number} shows {recorded}, but the seeds give {drawn}."
-        ending = forced_ending(number, won=records.read_text(flip, "call", FACES) == drawn)
+        ending = forced_ending(number, won=fields.read_text(flip, "call", FACES) == drawn)
     ending = ending or CASHED_OUT
-    if (recorded := records.read_text(record, "ending", ENDINGS)) != ending:
+    if (recorded := fields.read_text(record, "ending", ENDINGS)) != ending:
         yield f"The ending is {recorded}, but should be {ending}."
-    yield from records.amount_mismatch(
+    yield from fields.amount_mismatch(
         "The payout",
-        records.read_cents(record, "payout"),
+        fields.read_cents(record, "payout"),
         payout_cents(stake_cents, len(flips), ending),
     )

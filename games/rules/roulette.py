@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
+from games.core import fields
 from games.core.refusals import Code, Refusal
 from games.core.stream import HashStream
-from games.rules import records
-from games.rules.keys import POCKETS, BetKey, parse_key
+from games.rules.roulette_keys import POCKETS, BetKey, parse_key
 
 GAME = "roulette"
 VERSION = 1
@@ -46,26 +46,26 @@ def payout_cents(stakes: dict[BetKey, int], pocket: int) -> int:
     return sum(key.payout_cents(stake_cents, pocket) for key, stake_cents in stakes.items())
 
 
-def replay(stream: HashStream, nonce: int, record: records.Record) -> Iterator[str]:
+def replay(stream: HashStream, nonce: int, record: fields.Record) -> Iterator[str]:
     """Each way in which a settled spin differs from what the seeds and the rules give."""
     pocket = spin(stream, nonce)
-    if (recorded := records.read_integer(record, "pocket")) != pocket:
+    if (recorded := fields.read_integer(record, "pocket")) != pocket:
         yield f"The pocket is {recorded}, but the seeds give {pocket}."
     stakes: dict[BetKey, int] = {}
-    for bet in records.read_objects(record, "bets", MAX_KEYS):
-        key = parse_key(records.read_text(bet, "key"))
+    for bet in fields.read_objects(record, "bets", MAX_KEYS):
+        key = parse_key(fields.read_text(bet, "key"))
         if key in stakes:
             yield f"The key {key.text} is listed twice."
-        stake_cents = records.read_stake(bet)
+        stake_cents = fields.read_stake(bet)
         stakes[key] = stakes.get(key, 0) + stake_cents
-        yield from records.amount_mismatch(
+        yield from fields.amount_mismatch(
             f"The payout on {key.text}",
-            records.read_cents(bet, "payout"),
+            fields.read_cents(bet, "payout"),
             key.payout_cents(stake_cents, pocket),
         )
-    yield from records.amount_mismatch(
-        "The stake", records.read_cents(record, "stake"), sum(stakes.values())
+    yield from fields.amount_mismatch(
+        "The stake", fields.read_cents(record, "stake"), sum(stakes.values())
     )
-    yield from records.amount_mismatch(
-        "The payout", records.read_cents(record, "payout"), payout_cents(stakes, pocket)
+    yield from fields.amount_mismatch(
+        "The payout", fields.read_cents(record, "payout"), payout_cents(stakes, pocket)
     )

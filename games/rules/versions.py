@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator
 
+from games.core import fields
 from games.core.refusals import Refusal, quoted
 from games.core.stream import HashStream
-from games.rules import koban, records, roulette
+from games.rules import koban, roulette
 
-Replay = Callable[[HashStream, int, records.Record], Iterator[str]]
+Replay = Callable[[HashStream, int, fields.Record], Iterator[str]]
 
 REPLAYS: dict[tuple[str, int], Replay] = {
     (roulette.GAME, roulette.VERSION): roulette.replay,
@@ -14,16 +15,16 @@ REPLAYS: dict[tuple[str, int], Replay] = {
 }
 
 
-def replay_round(stream: HashStream, record: records.Record) -> list[str]:
+def replay_round(stream: HashStream, record: fields.Record) -> list[str]:
     """What is wrong with a settled round, under its own rules version. Empty if nothing is."""
     problems: list[str] = []
     try:
-        game = records.read_text(record, "game")
-        version = records.read_integer(record, "rules_version")
+        game = fields.read_text(record, "game")
+        version = fields.read_integer(record, "rules_version")
         replay = REPLAYS.get((game, version))
         if replay is None:
             return [f"There are no rules for the game {quoted(game)}, version {version}."]
-        problems.extend(replay(stream, records.read_integer(record, "nonce"), record))
+        problems.extend(replay(stream, fields.read_integer(record, "nonce"), record))
     except Refusal as unreadable:
         problems.append(unreadable.detail)
     return problems

@@ -6,8 +6,8 @@ from cryptography.fernet import Fernet, MultiFernet
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 
-from games.core.secret_files import read_or_create_secret
 from games.seeds.models import SeedPair
+from games.storage.secret_files import read_or_create_secret
 
 
 class SeedKeyError(ImproperlyConfigured):

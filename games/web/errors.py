@@ -14,6 +14,7 @@ from rest_framework import exceptions
 from rest_framework.response import Response
 
 from games.core.refusals import Code, Refusal
+from games.web.wording import translated
 
 logger = logging.getLogger(__name__)
 
@@ -106,7 +107,7 @@ def as_outage(error: BaseException | None) -> Refusal | None:
 
 
 def _body(refusal: Refusal) -> dict[str, str]:
-    return {"code": refusal.code.value, "detail": refusal.detail}
+    return {"code": refusal.code.value, "detail": translated(refusal.detail)}
 
 
 def _headers(refusal: Refusal) -> dict[str, str]:

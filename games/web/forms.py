@@ -12,6 +12,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 
 from games.core.refusals import Code, Refusal
 from games.web.typed_amounts import typed_cents
+from games.web.wording import translated
 
 # For names, seeds and keys, which a phone must not capitalise or correct.
 VERBATIM = {"autocapitalize": "none", "autocorrect": "off", "spellcheck": "false"}
@@ -26,7 +27,7 @@ class TypedAmountField(forms.Field):
         try:
             return typed_cents(value) if value and value.strip() else None
         except Refusal as refusal:
-            raise forms.ValidationError(refusal.detail) from None
+            raise forms.ValidationError(translated(refusal.detail)) from None
 
 
 @contextmanager
@@ -35,7 +36,7 @@ def refusal_shown_on(form: forms.BaseForm) -> Iterator[None]:
     try:
         yield
     except Refusal as refusal:
-        form.add_error(None, forms.ValidationError(refusal.detail, code=refusal.code))
+        form.add_error(None, forms.ValidationError(translated(refusal.detail), code=refusal.code))
 
 
 def render_form(

@@ -1,7 +1,7 @@
 // Amounts as whole cents. games/web/typed_amounts.py reads typed ones in the same way.
 
 import { centsText } from "./verifier/fields.js";
-import { Unusable } from "./verifier/json.js";
+import { Unusable } from "./verifier/unusable.js";
 
 const AMBIGUOUS = /^([1-9]\d{0,2})[.,](\d{3})$/;
 const PLAIN = /^(?<whole>\d*)(?:[.,](?<cents>\d{0,2}))?$/;

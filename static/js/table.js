@@ -3,7 +3,7 @@
 import { Refusal } from "./api.js";
 import { byId } from "./dom.js";
 import { showBalance } from "./sitting.js";
-import { Unusable } from "./verifier/json.js";
+import { Unusable } from "./verifier/unusable.js";
 
 export const form = byId("table");
 export const tableData = JSON.parse(byId("table-data").textContent);

@@ -3,15 +3,14 @@
 import copy
 import json
 import random
-from pathlib import Path
 
 from games.core.cents import format_cents
+from games.core.fields import ARCHIVE_FORMAT
 from games.core.stream import HashStream, commitment
 from games.rules import koban, roulette
-from games.rules.keys import KINDS, NAMED_POCKETS, parse_key
-from games.rules.records import ARCHIVE_FORMAT
+from games.rules.roulette_keys import KINDS, NAMED_POCKETS, parse_key
+from tests.worked_values import VECTORS
 
-VECTORS = Path(__file__).parents[1] / "vectors"
 ARCHIVE_FILE = VECTORS / "archive.json"
 
 # JSON text to put in place of a value.

@@ -7,13 +7,13 @@ from django_otp.oath import totp
 from playwright.sync_api import expect
 
 from games.storage import clock
-from tests.backoffice.desk import winning_spin
 from tests.browser.visitor import assert_accessible
 from tests.factories import PlayerFactory
 from tests.playing import balance, ride
+from tests.verification.backoffice.desk import winning_spin
 from verification.backoffice.roles import prepare_groups
 from verification.backoffice.staff import create_first_staff
-from verification.reconciliation.days import catch_up
+from verification.reconciliation.reports.days import catch_up
 from verification.reviews.queueing import queue_large_payouts
 
 

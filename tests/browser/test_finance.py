@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from tests.browser.visitor import assert_accessible
 from tests.factories import PlayerFactory
 from tests.playing import ride
-from tests.reconciliation.house import bet, member_of, on, reconciled, tamper
+from tests.verification.reconciliation.house import bet, member_of, on, reconciled, tamper
 
 LAST_DAYS = [date(2024, 3, 29), date(2024, 3, 30), date(2024, 3, 31)]
 

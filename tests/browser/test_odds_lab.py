@@ -7,9 +7,9 @@ from playwright.sync_api import expect
 
 from games.bonus import tasks
 from games.bonus.models import Pricing
-from tests.bonus.samples import TWO_VERSIONS, workbook
 from tests.browser.visitor import assert_accessible
 from tests.factories import PlayerFactory
+from tests.games.bonus.samples import TWO_VERSIONS, workbook
 
 SPREADSHEET = workbook(
     Gewinnplan=[

@@ -3,8 +3,8 @@ from playwright.sync_api import expect
 
 from games.players.models import Player
 from games.rounds.rotation import rotate_for_house
-from games.rules.keys import parse_key
 from games.rules.roulette import WHEEL
+from games.rules.roulette_keys import parse_key
 from games.seeds.models import Cause
 from tests.browser.tables import SPINS, rotate, sit_down, spin, spot, wait_until_idle
 from tests.browser.visitor import assert_accessible

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from games.core.refusals import Refusal
 from tests.browser.archives import ARCHIVE_FILE, VECTORS, doubtful_files, honest_archive
 from tests.browser.visitor import assert_accessible
-from tests.pages.forms import TYPED_AMOUNTS
+from tests.forms import TYPED_AMOUNTS
 from verification.replay.archive import read_archive, verify_archive
 
 FAIRNESS = json.loads((VECTORS / "fairness.json").read_text())
@@ -25,7 +25,7 @@ def in_browser(new_visitor):
     def run(module, function, inputs):
         script = f"""async (inputs) => {{
             const js = await import("/static/js/{module}.js");
-            const {{ Unusable }} = await import("/static/js/verifier/json.js");
+            const {{ Unusable }} = await import("/static/js/verifier/unusable.js");
             const results = [];
             for (const input of JSON.parse(inputs)) {{
                 try {{ results.push(await ({function})(input)); }}

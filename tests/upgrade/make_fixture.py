@@ -31,8 +31,8 @@ def play():
     from games.storage import clock
     from tests.factories import PASSWORD
     from tests.playing import active_pair, balance, coming_faces, ride
-    from verification.reconciliation.days import reconcile_day
-    from verification.reconciliation.documents import report_document
+    from verification.reconciliation.reports.days import reconcile_day
+    from verification.reconciliation.reports.documents import report_document
 
     noon = datetime.now(UTC).replace(hour=12) - timedelta(days=2)
     with clock.fixed_at(noon):

@@ -9,14 +9,14 @@ from django.urls import reverse
 
 from games.house.models import House, Table
 from games.players.models import Player
-from games.rounds.registry import GAMES
+from games.rounds.contract import GAMES
 from games.rounds.rotation import pairs_due_for_reveal, pairs_waiting_on_a_ride
 from games.seeds.models import SeedPair, State
 from verification.backoffice.cells import list_url, page_url
 from verification.backoffice.models import Adjustment, Decision, Rotation
-from verification.reconciliation import overview
 from verification.reconciliation.models import Report
-from verification.reviews.models import Review, Status
+from verification.reconciliation.reports import overview
+from verification.reviews.models import Review, ReviewStatus
 
 MOST_COUNTED = 999
 
@@ -56,11 +56,11 @@ def _reports(member: Player) -> Iterator[Item]:
 
 def _queues(member: Player) -> Iterator[Item]:
     if member.has_perm("reviews.view_review"):
-        if flags := tally(Review.objects.filter(status=Status.FLAGGED)):
-            yield Item(f"Open flags: {flags}", list_url(Review, status=Status.FLAGGED), True)
-        if waiting := tally(Review.objects.filter(status=Status.WAITING)):
+        if flags := tally(Review.objects.filter(status=ReviewStatus.FLAGGED)):
+            yield Item(f"Open flags: {flags}", list_url(Review, status=ReviewStatus.FLAGGED), True)
+        if waiting := tally(Review.objects.filter(status=ReviewStatus.WAITING)):
             yield Item(
-                f"Large payouts to review: {waiting}", list_url(Review, status=Status.WAITING)
+                f"Large payouts to review: {waiting}", list_url(Review, status=ReviewStatus.WAITING)
             )
     if member.has_perm("backoffice.view_adjustment") and (
         waiting := tally(Adjustment.objects.filter(status=Decision.WAITING))

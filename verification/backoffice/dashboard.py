@@ -12,7 +12,7 @@ from verification.backoffice import cells
 from verification.backoffice.attention import Item, needing_attention
 from verification.backoffice.cells import Panel
 from verification.backoffice.figures import rtp_charts
-from verification.reconciliation import overview
+from verification.reconciliation.reports import overview
 
 _WORKERS = {"main": "Main", "odds": "Odds lab"}
 

@@ -8,8 +8,8 @@ from django.utils.html import format_html
 from games.players.models import Player
 from verification.backoffice import cells
 from verification.backoffice.cells import Panel
-from verification.reconciliation import overview
-from verification.replay.rtp import Line
+from verification.reconciliation.checks.rtp import Line
+from verification.reconciliation.reports import overview
 
 CHART_DAYS = 30
 

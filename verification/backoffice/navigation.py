@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from verification.backoffice.attention import tally
 from verification.backoffice.models import Adjustment, Decision
-from verification.reviews.models import Review, Status
+from verification.reviews.models import Review, ReviewStatus
 
 _ANYONE = None
 # No such permission exists, so only a superuser has it.
@@ -48,7 +48,7 @@ _SECTIONS: dict[str, list[tuple[str, str, str, str | None]]] = {
 
 def sidebar(request: Any) -> list[dict[str, Any]]:
     queues = {
-        "reviews_review_changelist": Review.objects.filter(status=Status.WAITING),
+        "reviews_review_changelist": Review.objects.filter(status=ReviewStatus.WAITING),
         "backoffice_adjustment_changelist": Adjustment.objects.filter(status=Decision.WAITING),
     }
     sections: dict[str, list[dict[str, Any]]] = {}

@@ -8,10 +8,10 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from games.core.refusals import Code, Refusal
 from games.players.models import Player
-from games.rounds.player_pages import player_page
 from games.rounds.records import archive_chunks
+from games.rounds.views import player_page
+from games.seeds.disclosure import pairs_of
 from games.seeds.models import State
-from games.seeds.records import pairs_of
 from games.web.downloads import download
 from games.web.errors import status_of
 from games.web.middleware import accepts_body_up_to

@@ -9,9 +9,9 @@ from rest_framework.response import Response
 
 from games.players.models import Player
 from games.web.api import ApiView, replies
-from verification.reconciliation import periods, schedule
-from verification.reconciliation.documents import report_document
 from verification.reconciliation.exports import workbook
+from verification.reconciliation.reports import periods, schedule
+from verification.reconciliation.reports.documents import report_document
 from verification.reconciliation.serializers import DownloadQuery, ReportSerializer, VersionQuery
 
 

@@ -5,14 +5,14 @@ from django.urls import reverse
 from games.storage import clock
 
 
-class Status(models.TextChoices):
+class ReportStatus(models.TextChoices):
     OK = "ok", "ok"
     WATCH = "watch", "watch"
     INVESTIGATE = "investigate", "investigate"
     FAILED = "failed", "failed"
 
 
-ALARMING = (Status.INVESTIGATE, Status.FAILED)
+ALARMING = (ReportStatus.INVESTIGATE, ReportStatus.FAILED)
 
 
 class Request(models.Model):
@@ -44,7 +44,7 @@ class Report(Request):
     """One version of a day's report. Append-only; a provisional one is version 0 and unsaved."""
 
     currency = models.TextField()
-    status = models.CharField(max_length=11, choices=Status)
+    status = models.CharField(max_length=11, choices=ReportStatus)
     rounds_replayed = models.PositiveBigIntegerField()
     # What `figures.Figures` holds: cents and sums, from which any range can be added up.
     figures = models.JSONField()

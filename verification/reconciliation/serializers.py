@@ -8,11 +8,11 @@ from rest_framework import serializers
 from games.core.refusals import Code, Refusal
 from games.players.models import Player
 from games.web.fields import AmountField
-from verification.reconciliation import periods, schedule
 from verification.reconciliation.checks.findings import Check
+from verification.reconciliation.checks.rtp import VERDICTS
 from verification.reconciliation.exports.files import FORMATS, TABLES, WHOLE_REPORT, download_period
-from verification.reconciliation.models import Status
-from verification.replay.rtp import VERDICTS
+from verification.reconciliation.models import ReportStatus
+from verification.reconciliation.reports import periods, schedule
 
 
 class DayField(serializers.DateField):
@@ -120,7 +120,7 @@ class ReportSerializer(serializers.Serializer):
     currency = serializers.CharField()
     generated_at = serializers.DateTimeField()
     provisional = serializers.BooleanField()
-    status = serializers.ChoiceField(Status.values)
+    status = serializers.ChoiceField(ReportStatus.values)
     has_play = serializers.BooleanField()
     rounds_replayed = serializers.IntegerField()
     findings = FindingSerializer(many=True)

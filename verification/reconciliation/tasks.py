@@ -1,6 +1,6 @@
 from celery import shared_task
 
-from verification.reconciliation import alerts, runs
+from verification.reconciliation.reports import alerts, runs
 
 
 @shared_task

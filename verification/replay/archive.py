@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from games.core import fields
 from games.core.jsontext import parse_json
 from games.core.refusals import Code, Refusal, quoted
 from games.core.seeds import MAX_NONCE, clean_client_seed, clean_hex_64
 from games.core.stream import HashStream, commitment
-from games.core.text import decode_text
-from games.rules import records
 from games.rules.versions import replay_round
 
 MAX_ARCHIVE_BYTES = 512 * 2**20
@@ -38,32 +37,28 @@ def read_archive(data: bytes) -> Any:
     """Parses a file's bytes, whether saved with a byte-order mark, CRLF or as UTF-16."""
     if len(data) > MAX_ARCHIVE_BYTES:
         raise Refusal(Code.TOO_LARGE, f"An archive has at most {MAX_ARCHIVE_BYTES >> 20} MB.")
-    try:
-        text = decode_text(data)
-    except UnicodeDecodeError:
-        raise _unusable("The archive is not a text file.") from None
-    if not text.strip():
+    if not data.strip():
         raise _unusable("The archive is empty.")
-    return parse_json(text, name="archive")
+    return parse_json(data, name="archive")
 
 
 def verify_archive(archive: Any) -> Verdict:
     """Raises Refusal if this is not an archive, or its seed is not yet revealed."""
     if not isinstance(archive, dict) or "format" not in archive:
         raise _unusable("This is not a Fairhouse archive: it has no format field.")
-    if archive["format"] != records.ARCHIVE_FORMAT:
+    if archive["format"] != fields.ARCHIVE_FORMAT:
         raise _unusable(
             f"The format is {quoted(archive['format'])}; this verifier reads "
-            f"{records.ARCHIVE_FORMAT}."
+            f"{fields.ARCHIVE_FORMAT}."
         )
     if archive.get("server_seed") is None:
         raise _unusable(
             "The server seed is not yet revealed. Rotate your seeds, then download this again."
         )
-    server_seed = clean_hex_64(records.read_text(archive, "server_seed"), name="server seed")
-    promised = clean_hex_64(records.read_text(archive, "server_seed_hash"), name="commitment")
-    stream = HashStream(server_seed, clean_client_seed(records.read_text(archive, "client_seed")))
-    rounds_played = records.read_integer(archive, "rounds_played")
+    server_seed = clean_hex_64(fields.read_text(archive, "server_seed"), name="server seed")
+    promised = clean_hex_64(fields.read_text(archive, "server_seed_hash"), name="commitment")
+    stream = HashStream(server_seed, clean_client_seed(fields.read_text(archive, "client_seed")))
+    rounds_played = fields.read_integer(archive, "rounds_played")
     if not 0 <= rounds_played <= MAX_NONCE:
         raise _unusable(f"The rounds_played must be from 0 to {MAX_NONCE}.")
     rounds = archive.get("rounds")

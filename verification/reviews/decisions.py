@@ -10,13 +10,15 @@ from games.house.reasons import clean_reason
 from games.players.locking import lock_player
 from games.players.models import Player
 from games.storage import clock
-from verification.reviews.models import Review, Status
+from verification.reviews.models import Review, ReviewStatus
 from verification.reviews.verdicts import replay_verdict
 
 
 def approve_payout(*, review: Review, actor: Player, note: str = "") -> None:
     note = note.strip() and clean_reason(note, name="note")
-    with _moving(review, Status.WAITING, Status.APPROVED, "payout_approved", actor, note):
+    with _moving(
+        review, ReviewStatus.WAITING, ReviewStatus.APPROVED, "payout_approved", actor, note
+    ):
         if not replay_verdict(review.round).matches:
             detail = "This round does not replay from its seeds, so it can only be flagged."
             raise Refusal(Code.INVALID_REQUEST, detail)
@@ -25,7 +27,7 @@ def approve_payout(*, review: Review, actor: Player, note: str = "") -> None:
 
 def flag_payout(*, review: Review, actor: Player, note: str, block: bool = False) -> None:
     note = clean_reason(note, name="note")
-    with _moving(review, Status.WAITING, Status.FLAGGED, "payout_flagged", actor, note):
+    with _moving(review, ReviewStatus.WAITING, ReviewStatus.FLAGGED, "payout_flagged", actor, note):
         review.decided_by, review.decided_at, review.note = actor, clock.now(), note
         if block:
             block_player(player_id=review.round.player_id, actor=actor, reason=note)
@@ -34,13 +36,13 @@ def flag_payout(*, review: Review, actor: Player, note: str, block: bool = False
 def close_flag(*, review: Review, actor: Player, note: str) -> None:
     """Leaves a block in place: there may be other reasons for it."""
     note = clean_reason(note, name="note")
-    with _moving(review, Status.FLAGGED, Status.CLOSED, "flag_closed", actor, note):
+    with _moving(review, ReviewStatus.FLAGGED, ReviewStatus.CLOSED, "flag_closed", actor, note):
         review.closed_by, review.closed_at, review.closing_note = actor, clock.now(), note
 
 
 @contextmanager
 def _moving(
-    review: Review, old: Status, new: Status, action: str, actor: Player, note: str
+    review: Review, old: ReviewStatus, new: ReviewStatus, action: str, actor: Player, note: str
 ) -> Iterator[None]:
     # The player's lock, which a block needs anyway, also keeps two reviewers from both deciding.
     with lock_player(review.round.player_id):

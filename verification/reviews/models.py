@@ -5,7 +5,7 @@ from games.rounds.models import Round
 from games.storage import clock
 
 
-class Status(models.TextChoices):
+class ReviewStatus(models.TextChoices):
     WAITING = "waiting"
     APPROVED = "approved"
     FLAGGED = "flagged"
@@ -16,7 +16,7 @@ class Review(models.Model):
     """A large payout, already credited, for a person to look at."""
 
     round = models.OneToOneField(Round, models.PROTECT)
-    status = models.CharField(max_length=8, choices=Status, default=Status.WAITING)
+    status = models.CharField(max_length=8, choices=ReviewStatus, default=ReviewStatus.WAITING)
     queued_at = models.DateTimeField(default=clock.now)
     queued_because = models.CharField(max_length=100)
     decided_by = models.ForeignKey(

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from games.core.refusals import Code, Refusal
 from games.rounds.models import Round
-from games.rounds.replay import problems_of
 from games.seeds import vault
 from games.seeds.models import State
+from verification.reconciliation.checks.replays.readable import problems_of
 
 
 @dataclass(frozen=True, slots=True)

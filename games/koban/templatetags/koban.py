@@ -3,8 +3,8 @@ from typing import Any
 from django import template
 
 from games.core.cents import parse_cents
+from games.core.fields import Record
 from games.rules import koban
-from games.rules.records import Record
 
 register = template.Library()
 

@@ -4,8 +4,8 @@ from django import template
 
 from games.core.cents import format_cents
 from games.roulette import felt
-from games.rules.keys import POCKETS, parse_key
 from games.rules.roulette import WHEEL
+from games.rules.roulette_keys import POCKETS, parse_key
 
 register = template.Library()
 register.filter("colour", felt.colour_of)

@@ -7,21 +7,22 @@ from fractions import Fraction
 from django import template
 from django.utils.html import format_html
 
-from games.core.cents import display_cents, parse_cents
-from games.rounds.registry import GAMES
-from games.rules.records import Record
+from games.core.cents import parse_cents
+from games.core.fields import Record
+from games.rounds.contract import GAMES
+from games.web.wording import local_amount, local_percent
 
 register = template.Library()
 
 
 @register.filter
 def amount(text: str | None) -> str:
-    return "–" if text is None else display_cents(parse_cents(text))
+    return "–" if text is None else local_amount(parse_cents(text))
 
 
 @register.filter
 def signed(cents: int) -> str:
-    return f"{'+' if cents > 0 else ''}{display_cents(cents)}"
+    return f"{'+' if cents > 0 else ''}{local_amount(cents)}"
 
 
 @register.filter
@@ -32,7 +33,7 @@ def net_cents(record: Record) -> int:
 
 @register.filter
 def percent(share: Fraction, places: int = 1) -> str:
-    return f"{float(share):.{places}%}"
+    return local_percent(share, places)
 
 
 @register.filter

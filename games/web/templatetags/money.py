@@ -1,11 +1,12 @@
 from django import template
 
-from games.core.cents import display_cents
+from games.web.wording import local_amount, translated
 
 register = template.Library()
+register.filter("translated", translated)
 
 
 @register.filter
 def money(cents: int | None) -> str:
-    """`{{ 123456|money }}` is 1,234.56."""
-    return "–" if cents is None else display_cents(cents)
+    """`{{ 123456|money }}` is 1,234.56, or 1.234,56 in German."""
+    return "–" if cents is None else local_amount(cents)

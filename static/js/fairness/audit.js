@@ -4,7 +4,7 @@ import { Refusal, get, getBytes, isSamePlayer, signedOut } from "../api.js";
 import { counted, element } from "../dom.js";
 import { verifyArchive } from "../verifier/archive.js";
 import { hasWebCrypto } from "../verifier/draws.js";
-import { Unusable } from "../verifier/json.js";
+import { Unusable } from "../verifier/unusable.js";
 import { sentenceOf, verifiedBox } from "../verifier/verdicts.js";
 import { contradictions, missingRound } from "./contradictions.js";
 import { forgetRounds, knownPair, knownPairs, knownRounds, notePair } from "./memory.js";

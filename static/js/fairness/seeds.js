@@ -3,7 +3,7 @@
 import { Refusal, get, post, randomText } from "../api.js";
 import { byId } from "../dom.js";
 import { player } from "../player.js";
-import { Unusable } from "../verifier/json.js";
+import { Unusable } from "../verifier/unusable.js";
 import { cleanClientSeed, trimmed } from "../verifier/text.js";
 import { audit, auditQuietly } from "./audit.js";
 import { knownPair } from "./memory.js";

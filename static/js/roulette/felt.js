@@ -3,7 +3,7 @@
 import { typedCents } from "../amounts.js";
 import { byId } from "../dom.js";
 import { centsText } from "../verifier/fields.js";
-import { parseKey } from "../verifier/keys.js";
+import { parseKey } from "../games/roulette-keys.js";
 
 const felt = byId("felt");
 const spots = new Map([...felt.querySelectorAll(".spot")].map((spot) => [spot.dataset.key, spot]));

@@ -1,8 +1,8 @@
 // The chips on the felt. Every change can be undone.
 
 import { displayed } from "../amounts.js";
-import { Unusable } from "../verifier/json.js";
-import { MAX_KEYS } from "../verifier/keys.js";
+import { Unusable } from "../verifier/unusable.js";
+import { MAX_KEYS } from "../games/roulette-keys.js";
 
 const sum = (stakes) => [...stakes.values()].reduce((total, cents) => total + cents, 0);
 

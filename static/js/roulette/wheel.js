@@ -3,7 +3,7 @@
 import { pause } from "../api.js";
 import { byId } from "../dom.js";
 import { wantsStillness } from "../table.js";
-import { colourOf } from "../verifier/keys.js";
+import { colourOf } from "../games/roulette-keys.js";
 
 const SPIN_MS = 3400;
 const LINGER_MS = 1100;

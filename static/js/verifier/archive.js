@@ -2,7 +2,7 @@
 
 import { commitmentOf, drawsOf } from "./draws.js";
 import { readInteger, readText } from "./fields.js";
-import { Unusable, isObject, parseExactly, quoted } from "./json.js";
+import { Unusable, isObject, parseExactly, quoted } from "./unusable.js";
 import { replayRound } from "./replay.js";
 import { MAX_NONCE, cleanClientSeed, cleanHex, decodeFile, trimmed } from "./text.js";
 

@@ -1,6 +1,6 @@
 // Reading an archive's fields without trusting them. Amounts are BigInt cents.
 
-import { Unusable, Written, isObject, quoted } from "./json.js";
+import { Unusable, Written, isObject, quoted } from "./unusable.js";
 import { trimmed } from "./text.js";
 
 const AMOUNT_TEXT = /^[-+]?(\d{1,30}(\.\d{0,30})?|\.\d{1,30})$/;

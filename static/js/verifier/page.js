@@ -12,8 +12,8 @@ import {
   pocketOf,
   rideDraws,
 } from "./draws.js";
-import { Unusable, quoted } from "./json.js";
-import { colourOf } from "./keys.js";
+import { Unusable, quoted } from "./unusable.js";
+import { colourOf } from "../games/roulette-keys.js";
 import { cleanClientSeed, cleanHex, cleanNonce, trimmed } from "./text.js";
 import { problemList, sentenceOf, verdictBox, verifiedBox } from "./verdicts.js";
 

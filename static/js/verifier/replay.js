@@ -2,8 +2,8 @@
 
 import { MAX_FLIPS, faceOf, pocketOf } from "./draws.js";
 import { centsText, readCents, readInteger, readObjects, readStake, readText } from "./fields.js";
-import { Unusable, quoted } from "./json.js";
-import { MAX_KEYS, parseKey } from "./keys.js";
+import { Unusable, quoted } from "./unusable.js";
+import { MAX_KEYS, parseKey } from "../games/roulette-keys.js";
 
 const FACES = ["omote", "ura"];
 const ENDINGS = ["lost", "cashed_out", "top"];

@@ -1,6 +1,6 @@
 // Reading files however they were saved, and seeds however they were pasted.
 
-import { Unusable, quoted } from "./json.js";
+import { Unusable, quoted } from "./unusable.js";
 
 export const MAX_NONCE = 2n ** 53n - 1n;
 

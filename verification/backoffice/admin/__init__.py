@@ -12,6 +12,7 @@ from verification.backoffice.admin import (  # noqa: F401
     house,
     ledger,
     players,
+    reports,
     reviews,
     rounds,
     seeds,

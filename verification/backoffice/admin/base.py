@@ -20,9 +20,9 @@ from django.urls import URLPattern, path
 from django.utils.text import capfirst
 
 from games.core.refusals import Refusal
-from games.web.staff_pages import ReadOnlyAdmin
 from verification.backoffice.admin.forms import ReasonForm
 from verification.backoffice.admin.listing import MAX_SEARCH_LENGTH, UncountedList
+from verification.backoffice.admin.read_only import ReadOnlyAdmin
 from verification.backoffice.cells import Panel, list_url, page_url
 
 Method = TypeVar("Method", bound=Callable[..., Any])

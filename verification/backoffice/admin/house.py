@@ -13,7 +13,7 @@ from django.utils.html import format_html
 
 from games.house.configuration import change_house, change_table
 from games.house.models import House, Table
-from games.rounds.registry import GAMES
+from games.rounds.contract import GAMES
 from verification.backoffice import cells
 from verification.backoffice.admin.base import OfficeAdmin, Operation
 from verification.backoffice.admin.forms import AmountField, ReasonField

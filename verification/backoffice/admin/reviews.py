@@ -15,7 +15,7 @@ from verification.backoffice.admin.rounds import game_title, round_panels, short
 from verification.backoffice.cells import Link, Panel
 from verification.backoffice.figures import record_panel
 from verification.reviews.decisions import approve_payout, close_flag, flag_payout
-from verification.reviews.models import Review, Status
+from verification.reviews.models import Review, ReviewStatus
 
 MAY_DECIDE = "reviews.change_review"
 
@@ -36,7 +36,7 @@ class ReviewAdmin(OfficeAdmin):
         "multiple",
         "standing",
     )
-    list_filter = (choice_filter("status", Status.choices),)
+    list_filter = (choice_filter("status", ReviewStatus.choices),)
     search_help_text = "Player or round id"
     related = ("round__player",)
     empty_text = "No payout has been large enough to review yet."
@@ -72,7 +72,7 @@ class ReviewAdmin(OfficeAdmin):
         MAY_DECIDE,
         "The payout is in order. It was credited when it was won.",
         OptionalNoteForm,
-        offered=lambda row, user: row.status == Status.WAITING,
+        offered=lambda row, user: row.status == ReviewStatus.WAITING,
     )
     def approve(self, request: Any, row: Review, note: str) -> HttpResponse:
         approve_payout(review=row, actor=request.user, note=note)
@@ -83,7 +83,7 @@ class ReviewAdmin(OfficeAdmin):
         MAY_DECIDE,
         "The flag stays on the dashboard until someone closes it.",
         FlagForm,
-        offered=lambda row, user: row.status == Status.WAITING,
+        offered=lambda row, user: row.status == ReviewStatus.WAITING,
         danger=True,
     )
     def flag(self, request: Any, row: Review, note: str, block: bool) -> HttpResponse:
@@ -96,7 +96,7 @@ class ReviewAdmin(OfficeAdmin):
         MAY_DECIDE,
         "Say what you found. A block stays until it is lifted on the player's page.",
         NoteForm,
-        offered=lambda row, user: row.status == Status.FLAGGED,
+        offered=lambda row, user: row.status == ReviewStatus.FLAGGED,
     )
     def close(self, request: Any, row: Review, note: str) -> str:
         close_flag(review=row, actor=request.user, note=note)
@@ -131,7 +131,7 @@ class ReviewAdmin(OfficeAdmin):
 
 
 def _on_to_the_next(request: HttpRequest, message: str) -> HttpResponse:
-    oldest = Review.objects.filter(status=Status.WAITING).order_by("pk").first()
+    oldest = Review.objects.filter(status=ReviewStatus.WAITING).order_by("pk").first()
     if oldest is None:
         return done(request, f"{message} No more are waiting.", cells.list_url(Review))
     return done(request, f"{message} This is the next one.", cells.page_url(Review, oldest.pk))

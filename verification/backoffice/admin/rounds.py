@@ -7,8 +7,8 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.utils.text import capfirst
 
+from games.rounds.contract import GAMES
 from games.rounds.models import Round
-from games.rounds.registry import GAMES
 from games.seeds.models import SeedPair, State
 from games.wallet.models import Transfer
 from verification.backoffice import cells

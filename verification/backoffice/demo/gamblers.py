@@ -6,6 +6,7 @@ from random import Random
 from django.contrib.auth.hashers import make_password
 
 from games.core.cents import parse_cents
+from games.core.fields import Record
 from games.core.refusals import Refusal
 from games.house.models import House
 from games.koban import services as koban
@@ -14,9 +15,8 @@ from games.lobby.refills import refill
 from games.players.models import Player
 from games.roulette.services import spin
 from games.rounds.rotation import rotate_for_player
-from games.rules.keys import KINDS, NAMED_POCKETS
 from games.rules.koban import FACES
-from games.rules.records import Record
+from games.rules.roulette_keys import KINDS, NAMED_POCKETS
 
 LEAST_STAKE_CENTS = 10
 _KIND_WEIGHTS = {"n": 3, "sp": 2, "st": 1, "co": 2, "f4": 0.3, "sl": 1, "dz": 3, "col": 2, "ev": 6}

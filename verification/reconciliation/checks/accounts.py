@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from games.core.cents import display_cents
 from games.core.seeds import MAX_NONCE
 from games.storage.statements import fetch
-from verification.reconciliation import sql
+from verification.reconciliation.checks import sql
 from verification.reconciliation.checks.explanations import about_round
 from verification.reconciliation.checks.findings import (
     MOST_NAMED,

@@ -9,14 +9,21 @@ from django.db import connection
 from numpy.typing import NDArray
 
 from games.core.stream import HashStream
-from games.rounds import columns
-from games.rounds.audits import Audit, Batch, audits, is_amount
-from games.rounds.columns import AFTER, BEFORE, DURING, UNREADABLE, Scope, integer, period
 from games.rounds.models import Round
-from games.rules.wagers import Ints, Mask
 from games.seeds import vault
 from games.seeds.models import SeedPair
-from verification.reconciliation import sql
+from verification.reconciliation.checks import columns, sql
+from verification.reconciliation.checks.columns import (
+    AFTER,
+    BEFORE,
+    DURING,
+    UNREADABLE,
+    Scope,
+    integer,
+    period,
+)
+from verification.reconciliation.checks.replays.batch import Audit, Batch, audits, is_amount
+from verification.reconciliation.checks.wagers import Ints, Mask
 
 _PAIRS_AT_ONCE = 5000
 _SEED_FIELDS = ("server_seed_hash", "sealed_seed", "server_seed", "client_seed")

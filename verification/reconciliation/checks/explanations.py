@@ -1,10 +1,9 @@
 """Puts into words what is wrong with a round that the checks over columns have flagged."""
 
 from games.rounds.models import Round
-from games.rounds.replay import problems_of
 from games.seeds.models import SeedPair, State
 from games.storage.statements import fetch
-from verification.reconciliation import sql
+from verification.reconciliation.checks import sql
 from verification.reconciliation.checks.findings import (
     Check,
     Finding,
@@ -13,6 +12,7 @@ from verification.reconciliation.checks.findings import (
     stored_amount,
     stored_value,
 )
+from verification.reconciliation.checks.replays.readable import problems_of
 
 _MISMATCH = "Mismatch: its record is not what its bets, its seeds and the rules give."
 

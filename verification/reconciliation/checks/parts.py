@@ -8,10 +8,10 @@ from typing import Any
 from django.db import connection
 
 from games.players.models import Player
-from games.rounds.columns import Scope, lenient_text
 from games.storage.statements import fetch
-from verification.reconciliation import sql
+from verification.reconciliation.checks import sql
 from verification.reconciliation.checks.accounts import check_ledgers, check_nonces
+from verification.reconciliation.checks.columns import Scope, lenient_text
 from verification.reconciliation.checks.result import Result
 from verification.reconciliation.checks.rounds import check_rounds
 

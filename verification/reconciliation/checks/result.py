@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field
 import numpy as np
 
 from verification.reconciliation.checks.findings import Finding
-from verification.replay.rtp import Line, Luck
+from verification.reconciliation.checks.rtp import Line, Luck
 
 
 @dataclass(slots=True)

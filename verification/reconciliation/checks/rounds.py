@@ -4,16 +4,16 @@ from collections.abc import Callable
 
 import numpy as np
 
-from games.rounds.audits import Audit, Batch, Replayed
-from games.rounds.columns import Scope
-from games.rounds.registry import GAMES
-from games.rules.wagers import Ints
+from games.rounds.contract import GAMES
 from verification.reconciliation.checks import explanations
 from verification.reconciliation.checks.batches import batches, read_rounds, read_seeds
+from verification.reconciliation.checks.columns import Scope
 from verification.reconciliation.checks.findings import MOST_NAMED, Check, Finding, more
+from verification.reconciliation.checks.replays.batch import Audit, Batch, Replayed
 from verification.reconciliation.checks.result import Result
+from verification.reconciliation.checks.rtp import Line, measure, measure_by_player
 from verification.reconciliation.checks.transfers import check_transfers
-from verification.replay.rtp import Line, measure, measure_by_player
+from verification.reconciliation.checks.wagers import Ints
 
 
 def check_rounds(scope: Scope) -> Result:

@@ -2,11 +2,18 @@
 
 import numpy as np
 
-from games.rounds import columns
-from games.rounds.columns import AFTER, DURING, UNREADABLE, Scope, integer, period
-from games.rules.wagers import Mask
 from games.wallet.models import Account, Kind, Transfer
+from verification.reconciliation.checks import columns
 from verification.reconciliation.checks.batches import Rounds
+from verification.reconciliation.checks.columns import (
+    AFTER,
+    DURING,
+    UNREADABLE,
+    Scope,
+    integer,
+    period,
+)
+from verification.reconciliation.checks.wagers import Mask
 
 _ROUTES = (
     (Kind.STAKE, Account.WALLET, Account.HOUSE),

@@ -10,10 +10,10 @@ from games.house.events import record_event
 from games.players.models import Player
 from games.web.downloads import Cell, csv_download, download
 from verification.reconciliation.exports import listed, reported, workbook
-from verification.reconciliation.exports.tables import Row, Table, statement
-from verification.reconciliation.periods import Period
+from verification.reconciliation.exports.sheets import Row, Sheet, statement
+from verification.reconciliation.reports.periods import Period
 
-TABLES: dict[str, Callable[[Period], Table]] = {
+TABLES: dict[str, Callable[[Period], Sheet]] = {
     "summary": reported.summary,
     "days": reported.days,
     "games": reported.games,
@@ -63,7 +63,7 @@ def _table_names(table: str, period: Period) -> list[str]:
     return [name for name in TABLES if name not in left_out]
 
 
-def _csv_rows(tables: Iterable[Table], facts: list[tuple[str, Cell]]) -> Iterator[Row]:
+def _csv_rows(tables: Iterable[Sheet], facts: list[tuple[str, Cell]]) -> Iterator[Row]:
     yield from facts
     for table in tables:
         yield ()

@@ -15,8 +15,8 @@ from games.storage import clock
 from games.storage.paging import keyset_pages
 from games.wallet.models import Account, Kind, Transfer
 from verification.reconciliation.checks.findings import round_id
-from verification.reconciliation.exports.tables import Row, Table, money
-from verification.reconciliation.periods import Period
+from verification.reconciliation.exports.sheets import Row, Sheet, money
+from verification.reconciliation.reports.periods import Period
 
 PAGE_SIZE = 2000
 
@@ -26,22 +26,22 @@ _ROUND_HEADINGS = (
 )
 
 
-def rounds(period: Period) -> Table:
+def rounds(period: Period) -> Sheet:
     note = "Every round that settled in the period."
-    return Table("Rounds", _ROUND_HEADINGS, _round_rows(settled_in(period)), note)
+    return Sheet("Rounds", _ROUND_HEADINGS, _round_rows(settled_in(period)), note)
 
 
-def large_payouts(period: Period) -> Table:
+def large_payouts(period: Period) -> Sheet:
     house = House.current()
     note = (
         f"From {display_cents(house.review_payout_cents)}, or {house.review_multiple:,} times the "
         "stake: the house's present settings for review."
     )
     rows = (row[:8] for row in _round_rows(settled_in(period).filter(house.large_payouts())))
-    return Table("Large payouts", _ROUND_HEADINGS[:8], rows, note)
+    return Sheet("Large payouts", _ROUND_HEADINGS[:8], rows, note)
 
 
-def adjustments(period: Period) -> Table:
+def adjustments(period: Period) -> Sheet:
     made = Transfer.objects.filter(
         kind=Kind.ADJUSTMENT,
         round_id=None,
@@ -54,15 +54,15 @@ def adjustments(period: Period) -> Table:
         for at, pk, player, cents, balance, reason in _by_time(made, "created_at", *columns)
     )
     headings = ("Made", "Transfer", "Player", "Amount", "Balance after", "Reason")
-    return Table("Adjustments", headings, rows)
+    return Sheet("Adjustments", headings, rows)
 
 
-def player_balances(period: Period) -> Table:
+def player_balances(period: Period) -> Sheet:
     # As the last report ended, so that they add up to its closing balance.
     moment = period.reports[-1].ends_at if period.reports else period.ends_at
     note = f"From the ledger, as at {clock.local_text(moment)}."
     headings = ("Player", "Closing balance", "Stake in play")
-    return Table("Player balances", headings, _balance_rows(moment), note)
+    return Sheet("Player balances", headings, _balance_rows(moment), note)
 
 
 def settled_in(period: Period) -> QuerySet[Round]:

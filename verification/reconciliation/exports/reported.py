@@ -2,25 +2,26 @@
 
 from collections.abc import Iterator
 
-from games.rounds.registry import GAMES
+from games.core.cents import Cents
+from games.rounds.contract import GAMES
 from games.web.downloads import Cell, amount
-from verification.reconciliation.changes import Cents, changes
-from verification.reconciliation.exports.tables import Row, Table
-from verification.reconciliation.figures import TRAILING_DAYS, Figures
-from verification.reconciliation.models import Report, Resolution, Status
-from verification.reconciliation.periods import Period
-from verification.replay.rtp import Line
+from verification.reconciliation.checks.rtp import Line
+from verification.reconciliation.exports.sheets import Row, Sheet
+from verification.reconciliation.models import Report, ReportStatus, Resolution
+from verification.reconciliation.reports.changes import changes
+from verification.reconciliation.reports.figures import TRAILING_DAYS, Figures
+from verification.reconciliation.reports.periods import Period
 
 NO_PLAY = "There was no play."
 _RTP_HEADINGS = ("Turnover", "Wins", "Actual RTP", "Expected RTP", "Tolerance ±", "Verdict")
 _GAME_HEADINGS = ("Game", "Rules", "Rounds", "Stakes", "Payouts", "GGR", "Payouts / stakes", "Bets")
 
 
-def summary(period: Period) -> Table:
+def summary(period: Period) -> Sheet:
     figures, reports = period.figures, period.reports
     statuses = [report.status for report in reports]
     rows: list[Row] = [
-        ("Status", max(statuses, key=Status.values.index, default="no report")),
+        ("Status", max(statuses, key=ReportStatus.values.index, default="no report")),
         ("Days reported", len(reports)),
         ("Days missing", len(period.missing)),
         ("Days signed off", sum(hasattr(report, "sign_off") for report in reports)),
@@ -33,10 +34,10 @@ def summary(period: Period) -> Table:
             ("Player funds at the end", amount(figures.balances.closing)),
             ("Liability at the end", amount(figures.balances.liability)),
         ]
-    return Table("Summary", ("Figure", "Value"), rows, note=_if_no_play(period))
+    return Sheet("Summary", ("Figure", "Value"), rows, note=_if_no_play(period))
 
 
-def days(period: Period) -> Table:
+def days(period: Period) -> Sheet:
     def row(report: Report) -> Row:
         figures = Figures.from_json(report.figures)
         signed = getattr(report, "sign_off", None)
@@ -52,19 +53,19 @@ def days(period: Period) -> Table:
 
     headings = ("Date", "Status", "Version", "Rounds", "Stakes", "Payouts", "GGR")
     rows = [row(report) if report else (day, "missing", *[None] * 7) for day, report in period.days]
-    return Table("Days", (*headings, "Signed off by", "Note"), rows)
+    return Sheet("Days", (*headings, "Signed off by", "Note"), rows)
 
 
-def games(period: Period) -> Table:
+def games(period: Period) -> Sheet:
     return _game_table("Games", period.figures.games, period)
 
 
-def trailing(period: Period) -> Table:
+def trailing(period: Period) -> Sheet:
     note = f"The {TRAILING_DAYS} days up to {period.reports[-1].date}." if period.reports else ""
     return _game_table(f"Last {TRAILING_DAYS} days", period.figures.trailing, period, note)
 
 
-def bet_kinds(period: Period) -> Table:
+def bet_kinds(period: Period) -> Sheet:
     rows = [
         (
             GAMES[line.game].title,
@@ -76,10 +77,10 @@ def bet_kinds(period: Period) -> Table:
         )
         for line in period.figures.bet_kinds
     ]
-    return Table("Bet kinds", ("Game", "Rules", "Bet kind", "Bets", "GGR", *_RTP_HEADINGS), rows)
+    return Sheet("Bet kinds", ("Game", "Rules", "Bet kind", "Bets", "GGR", *_RTP_HEADINGS), rows)
 
 
-def balances(period: Period) -> Table:
+def balances(period: Period) -> Sheet:
     def row(label: Cell, figures: Figures) -> Row:
         b = figures.balances
         rolled = b.opening, b.grants, b.adjustments, b.stakes, b.payouts, b.closing
@@ -94,10 +95,10 @@ def balances(period: Period) -> Table:
         "Liability = closing + open pots."
     )
     headings = ("Date", *rolling, "Stakes in play", "Open pots", "Liability")
-    return Table("Balances", headings, rows, note=note)
+    return Sheet("Balances", headings, rows, note=note)
 
 
-def findings(period: Period) -> Table:
+def findings(period: Period) -> Sheet:
     rows = [
         (
             report.date,
@@ -110,18 +111,18 @@ def findings(period: Period) -> Table:
         for report in period.reports
         for finding in report.findings
     ]
-    return Table("Findings", ("Date", "Version", "Check", "Player", "Round", "Detail"), rows)
+    return Sheet("Findings", ("Date", "Version", "Check", "Player", "Round", "Detail"), rows)
 
 
-def resolutions(period: Period) -> Table:
+def resolutions(period: Period) -> Sheet:
     recorded = Resolution.objects.filter(report__date__range=(period.first, period.last))
     rows = recorded.order_by("report__date", "pk").values_list(
         "report__date", "report__version", "created_at", "actor__username", "note"
     )
-    return Table("Resolutions", ("Date", "Version", "Recorded", "By", "What was found"), rows)
+    return Sheet("Resolutions", ("Date", "Version", "Recorded", "By", "What was found"), rows)
 
 
-def restatements(period: Period) -> Table:
+def restatements(period: Period) -> Sheet:
     rows = [
         (pinned.date, pinned.version, later.version, *change)
         for pinned, later in period.restatements
@@ -129,7 +130,7 @@ def restatements(period: Period) -> Table:
     ]
     headings = ("Date", "Closed version", "Latest version", "Figure", "As closed", "Restated")
     note = "Days that were rerun after their month was closed."
-    return Table("Restatements", headings, rows, note=note)
+    return Sheet("Restatements", headings, rows, note=note)
 
 
 def change_rows(before: Report, after: Report) -> Iterator[Row]:
@@ -146,7 +147,7 @@ def _takings(figures: Figures) -> list[tuple[str, Cell]]:
     return [(name, amount(cents)) for name, cents in totals.items()]
 
 
-def _game_table(title: str, lines: list[Line], period: Period, note: str = "") -> Table:
+def _game_table(title: str, lines: list[Line], period: Period, note: str = "") -> Sheet:
     rows = [
         (
             line.title,
@@ -160,7 +161,7 @@ def _game_table(title: str, lines: list[Line], period: Period, note: str = "") -
         for line in lines
     ]
     if_empty = NO_PLAY if period.reports else "There is no report."
-    return Table(title, (*_GAME_HEADINGS, *_RTP_HEADINGS), rows, note, if_empty)
+    return Sheet(title, (*_GAME_HEADINGS, *_RTP_HEADINGS), rows, note, if_empty)
 
 
 def _rtp_cells(line: Line) -> Row:

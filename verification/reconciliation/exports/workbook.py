@@ -11,7 +11,7 @@ from django.utils import timezone
 from xlsxwriter import Workbook
 
 from games.web.downloads import Cell
-from verification.reconciliation.exports.tables import Row, Table, is_number, shown
+from verification.reconciliation.exports.sheets import Row, Sheet, is_number, shown
 
 CONTENT_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
@@ -30,7 +30,7 @@ _NUMBER_FORMATS = {
 }
 
 
-def workbook_chunks(tables: Iterable[Table], facts: list[tuple[str, Cell]]) -> Iterator[bytes]:
+def workbook_chunks(tables: Iterable[Sheet], facts: list[tuple[str, Cell]]) -> Iterator[bytes]:
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile(dir=folder) as file:
         with Workbook(file, {"constant_memory": True, "tmpdir": folder}) as book:
             writer = _Writer(book, "  ·  ".join(f"{name}: {shown(fact)}" for name, fact in facts))
@@ -57,7 +57,7 @@ class _Writer:
             for kind, code in _NUMBER_FORMATS.items()
         }
 
-    def add(self, table: Table) -> None:
+    def add(self, table: Sheet) -> None:
         rows = iter(table.rows)
         head, number = list(islice(rows, _ROWS_MEASURED)), 1
         while head or number == 1:
@@ -65,7 +65,7 @@ class _Writer:
             self._add_sheet(name, table, head, islice(rows, ROWS_PER_SHEET - len(head)))
             head, number = list(islice(rows, _ROWS_MEASURED)), number + 1
 
-    def _add_sheet(self, name: str, table: Table, head: list[Row], rest: Iterable[Row]) -> None:
+    def _add_sheet(self, name: str, table: Sheet, head: list[Row], rest: Iterable[Row]) -> None:
         sheet = self._book.add_worksheet(name)
         columns = list(zip(table.headings, *head, strict=True))
         # Room for the filter's button, and for longer values further down.
@@ -94,7 +94,7 @@ class _Writer:
         sheet.fit_to_pages(1, 0)
         sheet.set_footer("&L&A&RPage &P of &N")
 
-    def _write_preamble(self, sheet: Any, table: Table, widths: list[int]) -> None:
+    def _write_preamble(self, sheet: Any, table: Sheet, widths: list[int]) -> None:
         sheet.write_string(0, 0, f"Fairhouse: {table.title}", self._title)
         spare_columns = max(0, _LEAST_SHEET_WIDTH - sum(widths)) // 9
         width = sum(widths) + 9 * spare_columns

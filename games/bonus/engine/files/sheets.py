@@ -10,17 +10,19 @@ from decimal import Decimal
 from itertools import islice
 from typing import Any, NamedTuple
 
+from charset_normalizer import from_bytes
+
 from games.bonus.engine import limits
 from games.bonus.engine.files.headings import MOST_COLUMNS, Cell, Header, Line, find_header
 from games.bonus.engine.limits import invalid
 from games.core.refusals import Refusal, quoted
-from games.core.text import decode_text
 
 _SPACES = " "
 _DELIMITERS = ("\t", ";", "|", ",", _SPACES)
 _NO_DELIMITER = "\x1f"
 _LINES_SEARCHED = 60
 _MOST_SHEETS = 50
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 _QUICK_ROWS, _QUICK_TEXT_BYTES, _QUICK_UNPACKED_BYTES = 10_000, 2**19, 2**20
 _END_OF_FILLED_ROW = b"</c></row>"
 _SEPARATOR_HINT = re.compile(r'\s*"?sep=(.)"?[ \t;,]*(?=[\r\n])', re.IGNORECASE)
@@ -92,10 +94,8 @@ def _count_rows(text: str) -> int:
 def file_text(data: bytes) -> str:
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise invalid(f"The file is an old XLS workbook, or has a password. {_SAVE_AS}")
-    try:
-        text = decode_text(data).rstrip("\x1a\0")
-    except UnicodeDecodeError:
-        text = "\0"
+    best = from_bytes(data, cp_isolation=_ENCODINGS).best()
+    text = "\0" if best is None else str(best).rstrip("\x1a\0")
     if "\0" in text or text.startswith("%PDF"):
         raise invalid(
             "The file holds NUL or other binary bytes: it is neither a workbook nor text in UTF-8, "

@@ -6,8 +6,8 @@ from games.core.refusals import Refusal
 from games.rounds.models import Round
 from games.wallet.models import Wallet
 from verification.backoffice.demo.simulation import MAX_DAYS, MAX_ROUNDS, simulate_play
-from verification.reconciliation.days import catch_up
 from verification.reconciliation.models import Report
+from verification.reconciliation.reports.days import catch_up
 from verification.reviews.models import Review
 
 

@@ -6,12 +6,12 @@ from django.core.management.base import BaseCommand, CommandError
 
 from games.core.cents import display_cents
 from games.core.refusals import Refusal
-from verification.reconciliation.days import reconcile_day
-from verification.reconciliation.documents import report_document
-from verification.reconciliation.exports.tables import shown
-from verification.reconciliation.figures import BALANCE_NAMES, Figures
-from verification.reconciliation.models import Report, Status
-from verification.reconciliation.schedule import parse_day
+from verification.reconciliation.exports.sheets import shown
+from verification.reconciliation.models import Report, ReportStatus
+from verification.reconciliation.reports.days import reconcile_day
+from verification.reconciliation.reports.documents import report_document
+from verification.reconciliation.reports.figures import BALANCE_NAMES, Figures
+from verification.reconciliation.reports.schedule import parse_day
 
 
 class Command(BaseCommand):
@@ -35,7 +35,7 @@ class Command(BaseCommand):
         self.stdout.write(
             json.dumps(report_document(report), indent=2) if as_json else _text(report)
         )
-        if report.status == Status.FAILED:
+        if report.status == ReportStatus.FAILED:
             raise CommandError(f"{report.date} failed.", returncode=1)
 
 

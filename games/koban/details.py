@@ -1,0 +1,37 @@
+"""Koban's own fields of a round."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from games.core.cents import format_cents
+from games.core.fields import Record
+from games.koban.models import Flip, Ride
+from games.rounds.models import Round
+from games.rules import koban
+
+
+def ride_details(played: Round, flips: Sequence[Flip], ending: str | None) -> Record:
+    pot_cents = played.payout_cents
+    if pot_cents is None:
+        pot_cents = koban.pot_cents(played.stake_cents, len(flips))
+    return {
+        "flips": [{"call": flip.call, "face": flip.face} for flip in flips],
+        "pot": format_cents(pot_cents),
+        "ending": ending or None,
+    }
+
+
+def read_details(rounds: Sequence[Round]) -> dict[int, Record]:
+    by_id = {played.pk: played for played in rounds}
+    flips = defaultdict(list)
+    for flip in Flip.objects.filter(ride__in=by_id).order_by("ride", "number"):
+        flips[flip.ride_id].append(flip)
+    details = {}
+    for pk, ending in Ride.objects.filter(pk__in=by_id).values_list("pk", "ending"):
+        if by_id[pk].is_open:
+            # The ride may have ended since its round was read: show it as it was just before.
+            wins = [flip for flip in flips[pk][: koban.MAX_FLIPS - 1] if flip.call == flip.face]
+            details[pk] = ride_details(by_id[pk], wins, None)
+        else:
+            details[pk] = ride_details(by_id[pk], flips[pk], ending)
+    return details

@@ -1,0 +1,105 @@
+"""The Koban table. An open ride lives on the server, so any tab or device shows the same one."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_safe
+
+from games.core.cents import format_cents, parse_cents, parse_stake
+from games.core.refusals import Code, Refusal
+from games.house.models import Table
+from games.koban import services
+from games.koban.ladder import FLIP_PRICE, ladder
+from games.players.models import Player
+from games.rounds.records import open_round_record
+from games.rounds.views import (
+    player_page,
+    posted_key,
+    recent_rounds,
+    render_refusable,
+    why_not_playing,
+)
+from games.rules import koban
+from games.web.throttles import throttle
+from games.web.typed_amounts import typed_cents
+
+_USUAL_STAKE_CENTS = 1_00
+
+
+@player_page("GET", "POST")
+def table(request: HttpRequest, player: Player) -> HttpResponse:
+    refusal, typed_stake = None, None
+    if request.method == "POST":
+        try:
+            if "ride" not in request.POST:
+                typed_stake = parse_stake(format_cents(typed_cents(request.POST.get("stake", ""))))
+            throttle("play", player.pk)
+            if request.POST.get("action") != "show_pots":
+                _play(request, player, typed_stake)
+                return redirect("koban:table")
+        except Refusal as refused:
+            refusal = refused
+
+    limits = Table.of(koban.GAME)
+    ride = open_round_record(player.pk)
+    if ride is None and typed_stake is None:
+        ride = next(iter(recent_rounds(player, game=koban.GAME, count=1)), None)
+    usual_cents = min(max(_USUAL_STAKE_CENTS, limits.min_stake_cents), limits.max_stake_cents)
+    stake_cents = parse_cents(ride["stake"]) if ride else typed_stake or usual_cents
+    rungs = ladder(stake_cents)
+    wins = sum(flip["call"] == flip["face"] for flip in ride["flips"]) if ride else 0
+    is_open = ride is not None and ride["status"] == "open"
+    context = {
+        "ride": ride,
+        "is_open": is_open,
+        "last_flip": ride["flips"][-1] if ride else None,
+        "wins": wins,
+        "rungs": rungs,
+        "next_rung": rungs[wins if is_open else 0],
+        "stake_cents": stake_cents,
+        "stake_text": (refusal and request.POST.get("stake")) or format_cents(stake_cents),
+        "limits": limits,
+        "price": FLIP_PRICE,
+        "closed": why_not_playing(player, limits),
+        "for_scripts": {
+            "ride": ride,
+            "rungHundredths": koban.RUNG_HUNDREDTHS,
+            "leastCents": limits.min_stake_cents,
+            "mostCents": limits.max_stake_cents,
+        },
+    }
+    return render_refusable(request, "koban/table.html", context, refusal)
+
+
+@require_safe
+def rules(request: HttpRequest) -> HttpResponse:
+    context = {
+        "rungs": ladder(_USUAL_STAKE_CENTS),
+        "stake_cents": _USUAL_STAKE_CENTS,
+        "price": FLIP_PRICE,
+        "max_flips": koban.MAX_FLIPS,
+        "idle_days": services.ABANDONED_AFTER.days,
+        "version": koban.VERSION,
+        "limits": Table.of(koban.GAME),
+    }
+    return render(request, "koban/rules.html", context)
+
+
+def _play(request: HttpRequest, player: Player, stake_cents: int | None) -> None:
+    posted, key = request.POST, posted_key(request)
+    call, ride_id, number = posted.get("call", ""), posted.get("ride", ""), posted.get("flip", "")
+    if stake_cents is not None:
+        services.buy(
+            player_id=player.pk,
+            stake_cents=stake_cents,
+            call=call,
+            server_seed_hash=posted.get("server_seed_hash", ""),
+            request_key=key,
+        )
+    elif posted.get("action") == "cash_out":
+        services.cash_out(player_id=player.pk, round_id=ride_id, request_key=key)
+    elif number.isdecimal() and len(number) <= 2:
+        services.flip(
+            player_id=player.pk, round_id=ride_id, call=call, number=int(number), request_key=key
+        )
+    else:
+        raise Refusal(Code.INVALID_REQUEST, "The form did not say which flip this is.")

@@ -1,0 +1,120 @@
+"""The lobby, and the ways in and out."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth import authenticate, login, logout, update_session_auth_hash
+from django.contrib.auth.views import INTERNAL_RESET_SESSION_TOKEN, PasswordResetConfirmView
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from games.house.models import House
+from games.koban.ladder import FLIP_PRICE
+from games.lobby import accounts
+from games.lobby.forms import NewPasswordForm, SignInForm, SignUpForm
+from games.players import passwords
+from games.players.models import Player
+from games.rounds.records import open_round_record
+from games.rules import koban, roulette
+from games.web.forms import next_address, refusal_shown_on, render_form
+from games.web.throttles import client_address, throttle
+
+_BACKEND = "django.contrib.auth.backends.ModelBackend"
+_form_page = require_http_methods(["GET", "HEAD", "POST"])
+
+
+@require_safe
+@never_cache
+def home(request: HttpRequest) -> HttpResponse:
+    context = {
+        "grant_cents": House.current().grant_cents,
+        "roulette_price": 1 - roulette.RTP,
+        "koban_price": FLIP_PRICE,
+        "top_rung": koban.RUNG_HUNDREDTHS[-1],
+        "open_ride": request.user.pk and open_round_record(request.user.pk),
+    }
+    return render(request, "lobby/home.html", context)
+
+
+@require_POST
+def play_as_guest(request: HttpRequest) -> HttpResponse:
+    if not request.user.is_authenticated:
+        throttle("guest", client_address(request))
+        login(request, accounts.create_guest(), _BACKEND)
+    return HttpResponseRedirect(next_address(request, otherwise="/roulette/"))
+
+
+@_form_page
+@never_cache
+@sensitive_post_parameters()
+def sign_up(request: HttpRequest) -> HttpResponse:
+    """For a guest, this keeps the account that they have."""
+    guest = request.user if isinstance(request.user, Player) and request.user.is_guest else None
+    if request.user.is_authenticated and not guest:
+        return redirect("lobby:account")
+    form = SignUpForm(request.POST or None)
+    if form.is_valid():
+        with refusal_shown_on(form):
+            throttle("sign_up", client_address(request))
+            if guest:
+                request.user = accounts.keep_guest_account(player_id=guest.pk, **form.cleaned_data)
+                update_session_auth_hash(request, request.user)
+                messages.success(request, "The account is yours, with its balance and history.")
+            else:
+                login(request, accounts.sign_up(**form.cleaned_data), _BACKEND)
+            return HttpResponseRedirect(next_address(request))
+    return render_form(request, "lobby/sign_up.html", form, next=next_address(request))
+
+
+@_form_page
+@never_cache
+@sensitive_post_parameters()
+def sign_in(request: HttpRequest) -> HttpResponse:
+    form, is_staff = SignInForm(request.POST or None), False
+    if form.is_valid():
+        with refusal_shown_on(form):
+            throttle("sign_in", client_address(request))
+            name = Player.normalize_username(form.cleaned_data["username"])
+            player = authenticate(request, username=name, password=form.cleaned_data["password"])
+            if player is None:
+                form.add_error(None, "The username or the password is wrong.")
+            elif is_staff := player.is_staff:
+                form.add_error(None, "This is a staff account, and staff do not play.")
+            else:
+                login(request, player)
+                return HttpResponseRedirect(next_address(request))
+    context = {"next": next_address(request), "is_staff": is_staff}
+    return render_form(request, "lobby/sign_in.html", form, **context)
+
+
+@_form_page
+@never_cache
+def sign_out(request: HttpRequest) -> HttpResponse:
+    """A guest has no way back in, so is asked twice."""
+    is_guest = getattr(request.user, "is_guest", False)
+    if request.user.is_authenticated:
+        if request.method != "POST" or (is_guest and "confirmed" not in request.POST):
+            return render(request, "lobby/sign_out.html")
+        logout(request)
+    return redirect("lobby:home")
+
+
+class ResetPasswordView(PasswordResetConfirmView):
+    """Where an operator's one-time link leads."""
+
+    template_name = "lobby/reset_password.html"
+    form_class = NewPasswordForm
+    user: Player
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        throttle("sign_in", client_address(request))
+        return super().dispatch(request, *args, **kwargs)
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        passwords.reset_password(player_id=self.user.pk, password=form.cleaned_data["new_password"])
+        del self.request.session[INTERNAL_RESET_SESSION_TOKEN]
+        messages.success(self.request, "Your password is set, and your API tokens are revoked.")
+        return redirect("/admin/" if self.user.is_staff else "lobby:sign_in")

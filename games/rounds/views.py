@@ -1,0 +1,94 @@
+"""What the pages that need a player share, and what both games' tables do."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods
+
+from games.core.fields import Record
+from games.core.refusals import Code, Refusal
+from games.house.models import House, Table
+from games.players.models import Player
+from games.players.safer_play import refuse_if_barred
+from games.rounds.idempotency import RequestKey
+from games.rounds.models import Round
+from games.rounds.records import round_records, rounds_of
+from games.rounds.sitting import keep_sitting, wallet_of
+from games.storage import clock
+from games.web.errors import status_of
+from games.web.throttles import throttle
+
+View = Callable[..., HttpResponseBase]
+
+# A table looks no further back than this for its own game's rounds.
+_RECENT_WINDOW = 200
+
+
+def player_page(*methods: str, get_scope: str = "read") -> Callable[[View], View]:
+    """Passes the view its player. Sends a stranger to sign in, and tells staff why not.
+
+    A view throttles its own POST, so that it can show the refusal beside what was typed.
+    """
+
+    def decorate(view: View) -> View:
+        @never_cache
+        @require_http_methods(["GET", "HEAD", *methods])
+        @wraps(view)
+        def guarded(request: HttpRequest, **arguments: str) -> HttpResponseBase:
+            if not isinstance(player := request.user, Player):
+                return redirect_to_login(request.get_full_path())
+            if wallet_of(request) is None:
+                return render(request, "lobby/staff.html", status=403)
+            if request.method == "POST":
+                # Before the bet, which would make a long rest look like play.
+                keep_sitting(request, player)
+            elif "GET" in methods:
+                throttle(get_scope, player.pk)
+            else:
+                # The browser's history, or a sign-in, can lead back to where a form was sent.
+                return redirect("lobby:account")
+            return view(request, player, **arguments)
+
+        return guarded
+
+    return decorate
+
+
+def posted_key(request: HttpRequest) -> RequestKey | None:
+    """The key that a form was drawn with, so that sending it twice acts once."""
+    body = {name: values for name, values in request.POST.lists() if name != "csrfmiddlewaretoken"}
+    return RequestKey.of(request.POST.get("request_key", ""), route=request.path, body=body)
+
+
+def render_refusable(
+    request: HttpRequest, template: str, context: dict[str, Any], refusal: Refusal | None
+) -> HttpResponse:
+    if refusal is None:
+        return render(request, template, context)
+    problem = refusal.detail
+    if refusal.code is Code.IDEMPOTENCY_CONFLICT:
+        problem = "That form had already been sent, so nothing more was done. This page is fresh."
+    return render(request, template, {**context, "problem": problem}, status=status_of(refusal))
+
+
+def recent_rounds(player: Player, *, game: str, count: int) -> list[Record]:
+    newest = rounds_of(player.pk).order_by("-created_at", "-id")
+    window = newest.values_list("pk", "game")[:_RECENT_WINDOW]
+    wanted = [pk for pk, its_game in window if its_game == game][:count]
+    found = Round.objects.select_related("pair").in_bulk(wanted)
+    return round_records([found[pk] for pk in wanted])
+
+
+def why_not_playing(player: Player, table: Table) -> str:
+    """What would refuse any new round, so that the table can say it before a chip is placed."""
+    try:
+        refuse_if_barred(player, clock.now())
+    except Refusal as refusal:
+        return refusal.detail
+    is_open = table.is_open and House.current().is_open
+    return "" if is_open else "This table is closed to new rounds for now."

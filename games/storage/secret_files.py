@@ -1,0 +1,21 @@
+import json
+import os
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+
+def read_or_create_secret(path: Path, generate: Callable[[], str]) -> str:
+    """An owner-only file's text. Processes that start together all end up with the same one."""
+    if not path.exists():
+        with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
+            draft.write(generate() + "\n")
+            draft.flush()
+            os.fsync(draft.fileno())
+            # A link appears whole or not at all, and never replaces a file.
+            with suppress(FileExistsError):
+                os.link(draft.name, path)
+    # An editor may have saved it again, with a byte-order mark or as UTF-16.
+    data = path.read_bytes()
+    return data.decode(json.detect_encoding(data)).strip()

@@ -1,0 +1,100 @@
+import json
+import os
+import re
+import signal
+import socket
+import stat
+import subprocess
+import sys
+
+import pytest
+
+from benchmarks.client import Client
+from benchmarks.installation import Installation
+from benchmarks.servers import Process, is_listening, wait_for
+from tests.books import ROTATE, SPINS, bet
+
+pytestmark = pytest.mark.processes
+
+
+def is_running(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True).stdout
+    return state.strip()[:1] not in (b"", b"Z")
+
+
+def test_one_command_runs_a_house_that_heals_stops_and_keeps_its_data(tmp_path):
+    house = Installation(tmp_path)
+    with house.everything() as server:
+        staff = re.findall(r"^\s*(admin|operator|finance)\s+\S{12,}\s*$", server.output(), re.M)
+        assert staff == ["admin", "operator", "finance"]
+        client = Client(server.port)
+        client.sign_up("newcomer")
+        spin = client.post(SPINS, bet()).json()
+        client.post(ROTATE, {"client_seed": "mine"})
+        archive = client.get(f"/api/v1/seeds/{spin['server_seed_hash']}/archive/")
+        assert client.post(SPINS, {"padding": " " * 5_000_000}).json()["code"] == "too_large"
+
+        doomed = [pid for pid, line in server.descendants().items() if "--queues=main" in line]
+        os.kill(min(doomed), signal.SIGKILL)
+        wait_for(lambda: "worker was killed by signal 9; restarting" in server.output(), "the news")
+        wait_for(lambda: client.get("/readyz").status == 200, "a heartbeat through the broker")
+
+        modes = {stat.S_IMODE(path.stat().st_mode) for path in house.data_dir.iterdir()}
+        assert (stat.S_IMODE(house.data_dir.stat().st_mode), modes) == (0o700, {0o600})
+        children = server.descendants()
+    assert server.process.returncode == 0
+    assert not any(map(is_running, children))
+    assert not re.search("Traceback|Warning", server.output())
+    assert ("Running as root" in server.output()) == (os.geteuid() == 0)
+
+    (tmp_path / "archive.json").write_bytes(archive.body)
+    verdict = json.loads(house.run("verify", "archive.json", "--json").stdout)
+    assert verdict == {"verified": True, "rounds": 1, "problems": []}
+
+    with house.everything() as again:
+        me = Client(again.port, client.headers).get("/api/v1/me/").json()
+        assert me["balance"] == spin["balance_after"]
+        assert "operator" not in again.output()
+        # With the supervisor gone, nothing may stay behind and hold the port.
+        again.process.kill()
+        wait_for(lambda: not is_listening(again.port), "the port")
+
+
+def test_a_process_that_keeps_dying_stops_everything_with_a_message(tmp_path):
+    script = (
+        "from config.supervisor import *\n"
+        "children = [Child('sleeper', ['sleep', '60']), Child('worker', ['false'])]\n"
+        "raise SystemExit(supervise(children, announce=lambda: True))"
+    )
+    options = {"log": tmp_path / "log", "environment": Installation(tmp_path).environment}
+    with Process([sys.executable, "-c", script], **options) as supervisor:
+        assert supervisor.process.wait(30) == 1
+    assert "worker exited with status 1, 6 times in a minute; stopping" in supervisor.output()
+
+
+def test_a_port_in_use_gets_one_line(tmp_path):
+    with socket.create_server(("127.0.0.1", 0), reuse_port=True) as busy:
+        port = busy.getsockname()[1]
+        done = Installation(tmp_path).run("--port", str(port), check=False)
+    assert done.returncode == 1
+    assert done.stderr == f"fairhouse: port {port} is already in use; choose another with --port.\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("FAIRHOUSE_TIME_ZONE", "Berlin"),
+        ("FAIRHOUSE_THROTTLE", "maybe"),
+        ("FAIRHOUSE_MODE", "prod"),
+        ("FAIRHOUSE_PROXY_COUNT", "-1"),
+        ("FAIRHOUSE_EMAIL_URL", "mail.example"),
+        ("FAIRHOUSE_DATA_DIR", "/dev/null/data"),
+        ("DATABASE_URL", "mysql://127.0.0.1/house"),
+        ("CELERY_BROKER_URL", "127.0.0.1:6379"),
+    ],
+)
+def test_a_wrong_setting_gets_one_line_that_names_it(tmp_path, name, value):
+    done = Installation(tmp_path, **{name: value}).run("check", check=False)
+    (line,) = done.stderr.splitlines()
+    assert done.returncode == 1
+    assert name in line

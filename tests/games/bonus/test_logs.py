@@ -1,0 +1,128 @@
+import random
+
+import pytest
+
+from games.bonus.engine import limits
+from games.bonus.engine.files.sources import table_source
+from games.bonus.engine.files.tables import MixedVersions, read_table
+from games.bonus.engine.pricing import price
+from games.core.refusals import Refusal
+from tests.games.bonus.samples import LOGGED_WINS, PASSPORTS, SPIN_LOG, TWO_VERSIONS, workbook
+
+TEN_SPINS = {"spins": 10, "multiplier": 2}
+STAKES = [0.2, 1, 30] * 700
+STAKED = [(round(win * stake, 2), stake) for win, stake in zip(LOGGED_WINS, STAKES, strict=False)]
+
+
+def spins_passport(data, version=None, **settings):
+    source = table_source(read_table(data), "free_spins", TEN_SPINS | settings, version)
+    return price(source).passport
+
+
+def lines(template, rows=STAKED):
+    return "".join(
+        template.format(n=n, win=win, stake=stake, cents=round(win * 100)) + "\n"
+        for n, (win, stake) in enumerate(rows)
+    )
+
+
+SAVED_WAYS = {
+    "one column with decimal commas": SPIN_LOG.replace(".", ","),
+    "under a title that could be a heading": "Wins\n" + SPIN_LOG,
+    "numbered spins": "spin,win\n" + "".join(f"{n},{w}\n" for n, w in enumerate(LOGGED_WINS)),
+    "a heading of several words": SPIN_LOG.replace("win", "Win (x bet)"),
+    "losses as dashes": SPIN_LOG.replace("\n0\n", "\n-\n"),
+    "two logs joined": SPIN_LOG.replace("\n50\n", "\nwin\n50\n", 1),
+    "with an unlabelled sum": SPIN_LOG + "2450\n",
+    "stakes": "spin,totalBet,Win amount\n" + lines("{n},{stake},{win}") + "Total,1,1\nMean,1,1\n",
+    "euros": "Einsatz;Gewinn\n" + lines("{stake} €;{win} €").replace(".", ","),
+    "another currency": "Bet ID,Stake (SEK),Win (SEK)\n" + lines("{n},{stake},{win}"),
+    "cents beside euros": "stake,win_cents\n" + lines("{stake},{cents}"),
+    "multiples beside a stake": "bet,Win (x bet)\n" + "".join(f"5,{w}\n" for w in LOGGED_WINS),
+    "workbook": workbook(Log=[["Win", "Stake"], *STAKED]),
+}
+
+
+@pytest.mark.parametrize("way", SAVED_WAYS)
+def test_a_log_gives_the_same_counts_however_it_was_saved(way):
+    counts = "times seen,pays\n1200,0\n500,0.5\n200,2\n80,10\n20,50\n"
+    log = read_table(SAVED_WAYS[way])
+    assert log.rows() == read_table(log.as_text()).rows() == read_table(counts).rows()
+    assert [row["times seen"] for row in log.rows()] == [1200, 500, 200, 80, 20]
+
+
+def test_a_spin_log_gives_buckets_and_intervals_that_carry_through():
+    passport = spins_passport(SPIN_LOG, buy_price=25)
+    observed, expected = passport["observed"], PASSPORTS["ten-free-spins.json"]
+    assert (passport["ev"], passport["quantiles"]) == (24.5, expected["quantiles"])
+    assert [bucket["count"] for bucket in observed["buckets"]] == [1200, 500, 200, 100]
+    assert observed["buckets"][0]["interval"] == pytest.approx([0.5784, 0.6213], abs=1e-4)
+    # Twenty times the standard error of a spin's mean, whose deviation is 5.288.
+    reach = 1.96 * 20 * 5.288 / 2000**0.5
+    assert observed["ev_interval"] == pytest.approx([24.5 - reach, 24.5 + reach], abs=1.2)
+    low, high = observed["p_at_least_intervals"]["100"]
+    assert 0.04 < low < 0.075 < 0.115 < high < 0.16
+    assert "cannot tell" in passport["buy"]["conclusion"]
+
+
+def test_resamples_too_large_to_solve_are_simulated_to_much_the_same_intervals(monkeypatch):
+    solved = spins_passport(SPIN_LOG, spins=2)
+    monkeypatch.setattr(limits, "MAX_EXACT_WORK", 1_000_000)
+    simulated = spins_passport(SPIN_LOG, spins=2)
+    assert "Each resample of the log was simulated" in simulated["notes"][0]
+    assert simulated["observed"]["ev_interval"] == pytest.approx(
+        solved["observed"]["ev_interval"], rel=0.1
+    )
+
+
+def test_1_is_in_the_second_bucket_and_5_in_the_last():
+    observed = spins_passport("win\n" + "1\n5\n" * 1000)["observed"]
+    assert [bucket["count"] for bucket in observed["buckets"]] == [0, 1000, 0, 1000]
+
+
+def test_a_log_of_whole_bonuses_gives_an_empirical_passport():
+    passport = price(table_source(read_table(SPIN_LOG), "wheel", {})).passport
+    assert (passport["ev"], passport["p_at_least"]["10"]) == (1.225, 0.05)
+    assert (passport["observed"]["of"], passport["observed"]["rows"]) == ("bonuses", 2000)
+    assert passport["observed"]["p_at_least_intervals"]["10"] == pytest.approx(
+        [0.0404, 0.0596], abs=0.002
+    )
+
+
+def test_versions_are_not_pooled():
+    with pytest.raises(MixedVersions, match=r'"new" \(2,000 rows\), "old" \(2,000 rows\)'):
+        spins_passport(TWO_VERSIONS)
+    with pytest.raises(MixedVersions, match='no version "newer"'):
+        spins_passport(TWO_VERSIONS, "newer")
+    assert spins_passport(read_table(TWO_VERSIONS).as_text(), "new")["ev"] == 49
+
+
+@pytest.mark.parametrize(
+    ("log", "said"),
+    [
+        (SPIN_LOG.removesuffix("50\n"), "needs 2,000 spins or more .* has 1,999"),
+        ("spin,win\n1,0\n2,\n3,1\n", 'row 3, column "win": the cell is empty'),
+        ("win\n" + "".join(f"{win or ''}\n" for win in LOGGED_WINS), "1,200 empty rows"),
+        ("chance,pays,note\n0.99,0\n0.01,1,000\n", "row 3.*one number or two cells"),
+        ("win,stake\n1,1\n1,0\n", 'row 3, column "stake": the stake is 0'),
+    ],
+)
+def test_a_short_or_broken_log_is_refused(log, said):
+    with pytest.raises(Refusal, match=said):
+        spins_passport(log)
+
+
+def test_wins_over_hundreds_of_odd_stakes_are_rounded_and_said_to_be():
+    pick = random.Random(1)
+    rows = [(pick.randrange(900) / 100, pick.randrange(10, 999) / 100) for _ in range(2000)]
+    source = table_source(read_table("win,stake\n" + lines("{win},{stake}", rows)), "wheel", {})
+    passport = price(source).passport
+    assert passport["ev"] == pytest.approx(sum(win / stake for win, stake in rows) / 2000, rel=1e-6)
+    assert any("rounded to 6 digits" in note for note in passport["notes"])
+
+
+@pytest.mark.parametrize(
+    "log", ["win\n" + "2\n\n" * 200, "win\n" + "2\n" * 100 + "\n" + "2\n" * 100]
+)
+def test_spacing_in_a_log_without_zeros_is_not_taken_for_losses(log):
+    assert read_table(log).rows() == [{"times seen": 200, "pays": 2}]

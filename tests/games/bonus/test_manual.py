@@ -1,0 +1,39 @@
+import json
+import re
+import shlex
+
+import pytest
+
+from benchmarks.installation import ROOT
+from games.bonus.engine.command import main
+from tests.games.bonus.samples import passport_of
+
+MANUAL = (ROOT / "docs" / "odds.md").read_text(encoding="utf-8")
+
+
+def blocks(language):
+    return re.findall(rf"```{language}\n(.*?)```", MANUAL, re.DOTALL)
+
+
+@pytest.mark.parametrize("example", blocks("console"), ids=["pay table", "bonus file"])
+def test_the_worked_examples_print_what_the_manual_shows(example, tmp_path, monkeypatch, capsys):
+    (tmp_path / "table.csv").write_text(blocks("csv")[0])
+    (tmp_path / "games").symlink_to(ROOT / "games")
+    monkeypatch.chdir(tmp_path)
+    command, *shown = example.splitlines()
+    assert main(shlex.split(command.removeprefix("$ ./run odds"))) == 0
+    printed = " ".join(capsys.readouterr().out.split())
+    assert [line for line in shown if line.strip() not in printed] == []
+
+
+def test_the_manuals_bonus_file_and_python_work():
+    assert passport_of(json.loads(blocks("json")[0]))["ev"] == 5.25
+    names = {}
+    exec(blocks("python")[0], names)
+    assert names["passport"]["simulation"]["agrees"]
+
+
+def test_the_manual_names_every_option(capsys):
+    main(["--help"])
+    options = set(re.findall(r"--[a-z-]+[a-z]", capsys.readouterr().out)) - {"--help"}
+    assert {option for option in options if option not in MANUAL} == set()

@@ -1,0 +1,239 @@
+import csv
+import io
+import json
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+
+from games.bonus import library, tasks
+from games.bonus.charts import chart_data
+from games.bonus.engine import limits
+from games.bonus.engine.parsing import KINDS, parse_bonus
+from games.bonus.engine.pricing import price
+from games.bonus.forms import FORMS
+from games.bonus.models import Pricing, Status
+from games.bonus.starters import starters
+from tests.factories import PlayerFactory
+from tests.games.bonus.brute_force import random_bonus
+from tests.games.bonus.samples import (
+    PAY_TABLE,
+    SPIN_LOG,
+    TWO_VERSIONS,
+    coin_flips,
+    passport_of,
+    vector,
+    workbook,
+)
+
+pytestmark = pytest.mark.django_db
+
+TEXTBOOK = {"text": PAY_TABLE, "spins": "10", "multiplier": "2"}
+
+
+def signed_in(player):
+    client = Client()
+    client.force_login(player, "django.contrib.auth.backends.ModelBackend")
+    return client
+
+
+def submit(client, slug="free-spins", file=None, **entries):
+    if file is not None:
+        content = file if isinstance(file, bytes) else file.encode()
+        entries["file"] = SimpleUploadedFile("table", content)
+    return client.post(f"/odds/{slug}/", entries, follow=True)
+
+
+def priced(client, **changes):
+    return submit(client, **TEXTBOOK | changes).context["pricing"]
+
+
+def values_in(form):
+    return {field.name: field.value() or "" for field in form if field.name != "file"}
+
+
+def downloaded(reply):
+    return b"".join(reply.streaming_content).decode("utf-8-sig")
+
+
+@pytest.mark.parametrize("slug", starters())
+def test_each_starting_point_fills_a_form_that_gives_the_vectors_passport(client, slug):
+    link = f"/odds/{starters()[slug].form}/?example={slug}"
+    assert link in client.get("/odds/").text
+    form = client.get(link).context["form"]
+    passport = submit(client, form.slug, **values_in(form)).context["passport"]
+    expected = passport_of(vector(f"{slug}.json"))
+    assert passport | {"parameters": None} == expected | {"parameters": None}
+
+
+@pytest.mark.parametrize("slug", ["free-spins", "sticky", "hold-and-spin", "wheel", "json"])
+def test_the_example_shown_in_an_empty_box_is_itself_valid(client, slug):
+    form = FORMS[slug]()
+    entries = values_in(form) | {"text": form.fields["text"].widget.attrs["placeholder"]}
+    assert submit(client, slug, **entries | {"cell_chance": "5%"}).context["passport"]["ev"] > 0
+
+
+def test_a_file_replaces_the_box_and_can_be_changed_afterwards_without_it(client):
+    sheet = workbook(Pays=[["Gewicht", "Gewinn"], [3, 0], [1, 8]])
+    pricing = priced(client, file=sheet)
+    assert pricing.passport["ev"] == 40
+    entries = values_in(client.get(f"/odds/passports/{pricing.id}/edit/").context["form"])
+    assert entries["text"] == "weight, pays\n3,      0\n1,      8\n"
+    assert submit(client, **entries | {"spins": "5"}).context["passport"]["ev"] == 20
+
+
+@pytest.mark.parametrize(
+    ("changes", "field", "said"),
+    [
+        ({"spins": "1000000000"}, "spins", "from 1 to 1,000"),
+        ({"multiplier": "two"}, "multiplier", "is not a number"),
+        ({"retrigger_chance": "1/40"}, "retrigger_spins", "is missing"),
+        ({"at": "1, lots"}, "at", "is not a number"),
+        ({"text": ""}, "text", "Choose a file, or paste"),
+        ({"text": "a\0b"}, "__all__", "NUL"),
+        ({"text": PAY_TABLE.replace("0.6", "0.5")}, "text", "add up to 0.9 "),
+        ({"text": "weight,pays\n1,2e9"}, "text", "row 1, pays: it must be at most"),
+        ({"file": b""}, "file", "is empty"),
+        ({"file": "weight;pays\n1;x\n"}, "file", "row 2"),
+        ({"file": bytes(limits.MAX_FILE_BYTES + 1)}, "__all__", "larger than 10 MB"),
+        ({"spins": "1000", "simulate": "10000000"}, "__all__", "times at most"),
+    ],
+    ids=range(12),
+)
+def test_a_mistake_is_shown_at_its_field_and_the_entries_stay(client, changes, field, said):
+    reply = submit(client, **TEXTBOOK | {"name": "Kept"} | changes)
+    assert said in " ".join(reply.context["form"].errors[field])
+    assert 'value="Kept"' in reply.text
+    assert not Pricing.objects.exists()
+
+
+def test_a_log_of_two_versions_asks_which_and_needs_no_second_upload(client):
+    form = submit(client, **TEXTBOOK, file=TWO_VERSIONS).context["form"]
+    assert "new (2,000 rows)" in str(form["version"])
+    reply = submit(client, **values_in(form) | {"version": "new"})
+    assert reply.context["passport"]["ev"] == 49
+    assert "Estimated from 2,000 logged spins" in reply.text
+    assert "old (2,000 rows)" in client.get(f"{reply.request['PATH_INFO']}edit/").text
+
+
+def test_a_long_log_is_read_by_the_worker_which_asks_for_its_version_there(client):
+    header, rows = TWO_VERSIONS.split("\n", 1)
+    job = priced(client, file=f"{header}\n{rows * 3}")
+    assert (job.status, client.get(job.get_absolute_url() + "passport.json").status_code) == (
+        Status.QUEUED,
+        404,
+    )
+    assert "Waiting for its turn" in client.get(job.get_absolute_url()).text
+    tasks.run_job(str(job.id))
+    form = client.get(job.get_absolute_url()).context["form"]
+    assert Pricing.objects.get().upload is None
+    passport = submit(client, **values_in(form) | {"version": "old"}).context["passport"]
+    assert (passport["ev"], passport["observed"]["rows"]) == (24.5, 6000)
+
+
+def test_a_log_that_stays_long_once_counted_still_lets_its_version_be_chosen(client):
+    log = "version,win\n" + "".join(f"old,{win}\nnew,{win}\n" for win in range(6000))
+    job = priced(client, file=log)
+    tasks.run_job(str(job.id))
+    form = client.get(job.get_absolute_url()).context["form"]
+    assert '"new" (6,000 rows)' in form.non_field_errors()[0]
+    assert not form["version"].is_hidden
+
+
+def test_a_long_file_that_the_worker_cannot_read_comes_back_with_the_row(client):
+    job = priced(client, file="win\n" + "1\n" * 20_000 + "oops\n1\n")
+    tasks.run_job(str(job.id))
+    assert "In row 20002" in client.get(job.get_absolute_url()).text
+
+
+def test_cancelling_a_job_gives_the_form_back(client):
+    job = priced(client, simulate="9000000")
+    reply = client.post(f"/odds/passports/{job.id}/delete/")
+    assert values_in(reply.context["form"])["simulate"] == "9000000"
+    assert not Pricing.objects.exists()
+
+
+def test_a_log_of_whole_bonuses_gives_a_passport_with_intervals(client):
+    reply = submit(client, "results", text=SPIN_LOG)
+    assert "Estimated from 2,000 logged bonuses" in reply.text
+    assert "×1 to ×5" in reply.text
+
+
+def test_the_downloads_hold_the_passport_and_every_possible_win(client):
+    table = "weight,pays\n" + "".join(f"1,{pays}\n" for pays in (0, 0.01, 0.37, 11.5, 97))
+    pricing = priced(client, text=table, spins="30", multiplier="", name="Große Runde")
+    if pricing.status == Status.QUEUED:
+        tasks.run_job(str(pricing.id))
+    url = pricing.get_absolute_url()
+    passport = json.loads(downloaded(client.get(url + "passport.json")))
+    wins = price(parse_bonus(passport["parameters"]))
+    assert passport == wins.passport
+
+    reply = client.get(url + "distribution.csv")
+    headings, *rows = csv.reader(io.StringIO(downloaded(reply)))
+    assert "groe-runde-distribution.csv" in reply["Content-Disposition"]
+    assert (headings, pricing.parts.count()) == (["win", "chance", "at_least"], 2)
+    assert [tuple(map(float, row)) for row in rows] == list(wins.distribution.rows())
+    assert "\r\n0,01;" in downloaded(client.get(url + "distribution.csv?decimal=comma"))
+
+
+def test_a_visitors_passport_can_be_saved_after_signing_in_and_is_then_private(client, player):
+    url = priced(client).get_absolute_url()
+    assert client.post(url + "save/", {"name": "Mine"}).url.endswith(f"?next={url}")
+    owner = signed_in(player)
+    owner.post(url + "save/", {"name": "Mine"})
+    assert "Mine" in owner.get("/odds/saved/").text
+
+    for other in (client, signed_in(PlayerFactory())):
+        for page in ("", "edit/", "edit/json/", "progress/", "passport.json", "distribution.csv"):
+            assert other.get(url + page).status_code == 404
+        for action in ("save/", "delete/"):
+            assert other.post(url + action, {"name": "Theirs"}).status_code == 404
+    assert "Deleted" in owner.post(url + "delete/", follow=True).text
+    assert not Pricing.objects.exists()
+
+
+def test_saving_has_a_limit_that_does_not_stop_a_renaming(player, monkeypatch):
+    monkeypatch.setattr(library, "MAX_SAVED", 1)
+    client = signed_in(player)
+    first, second = (priced(client).get_absolute_url() + "save/" for _ in range(2))
+    client.post(first, {"name": "First"})
+    assert "Delete one to make room" in client.post(second, {"name": "Second"}, follow=True).text
+    client.post(first, {"name": "Renamed"})
+    assert [pricing.name for pricing in library.saved_by(player.pk)] == ["Renamed"]
+
+
+def test_two_bonuses_are_compared_figure_by_figure(player):
+    client = signed_in(player)
+    ids = [priced(client, at="30").id, priced(client, spins="20", buy_price="50", at="7").id]
+    sections = {s.key: s for s in client.get("/odds/compare/", {"bonus": ids}).context["sections"]}
+    assert sections["figures"].rows[0] == ["Expected win (EV)", "×24.5", "×49"]
+    assert ["RTP", "–", "98%"] in sections["buy"].rows
+    assert [row[0] for row in sections["thresholds"].rows][:4] == ["×7", "×10", "×25", "×30"]
+    assert "exactly two" in client.get("/odds/compare/", {"bonus": ids[0]}, follow=True).text
+    assert client.get("/odds/compare/", {"bonus": [ids[0], "x"]}).status_code == 404
+
+
+def test_names_and_labels_stay_text(player):
+    client, attack = signed_in(player), "</script><b>"
+    reply = submit(client, "wheel", text=f"label,weight,pays\n{attack},1,5", name=attack)
+    assert attack not in reply.text
+    assert "&lt;/script&gt;&lt;b&gt;" in reply.text
+
+
+def test_too_many_requests_keep_the_form(client, settings):
+    settings.FAIRHOUSE_THROTTLE = True
+    settings.FAIRHOUSE_RATES = settings.FAIRHOUSE_RATES | {"odds": "1/day"}
+    submit(client, **TEXTBOOK)
+    reply = submit(client, **TEXTBOOK)
+    assert (reply.status_code, values_in(reply.context["form"])["text"]) == (429, PAY_TABLE)
+
+
+def test_a_charts_bars_hold_every_bonus_once():
+    bonuses = [random_bonus(kind, seed) for kind in KINDS for seed in range(25)]
+    bonuses += [coin_flips(1000), coin_flips(100, "1e-9"), vector("hold-and-spin.json")]
+    for bonus in bonuses:
+        charts = chart_data(price(parse_bonus(bonus)).distribution)
+        assert sum(bar["chance"] for bar in charts["bars"]) == pytest.approx(1, abs=1e-12)
+        assert len(charts["bars"]) <= 32
+        assert all(point["x"] > 0 and point["y"] > 0 for point in charts["tail"])

@@ -1,0 +1,76 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from django.utils.html import strip_tags
+
+from games.house.heartbeats import record_heartbeat
+from games.roulette.models import Spin
+from games.roulette.services import spin
+from games.storage import clock
+from tests.factories import PlayerFactory
+from tests.playing import coming_pocket, ride
+from tests.verification.backoffice.desk import winning_spin
+from verification.reconciliation.reports.days import catch_up
+
+NOON = datetime(2031, 3, 10, 12, tzinfo=UTC)
+
+
+@pytest.fixture(autouse=True)
+def _noon():
+    with clock.fixed_at(NOON):
+        yield
+
+
+def days_ago(days):
+    return clock.fixed_at(NOON - timedelta(days=days))
+
+
+def attention(desk):
+    return [item.text for item in desk.get("index").context["attention"]]
+
+
+def test_todays_figures_count_the_rounds_that_settled_today(operator):
+    with days_ago(1):
+        player = PlayerFactory()
+        winning_spin(player, 5_00)
+    winning_spin(player, 1_00)
+    spin(player_id=player.pk, bets=[(f"n:{(coming_pocket(player) + 1) % 37}", 10_00)])
+    ride(player)
+
+    figures = {name: strip_tags(value) for name, value in operator.get("index").context["figures"]}
+    assert list(figures.values()) == ["2", "11.00", "36.00", "−25.00"]
+
+
+def test_the_chart_has_each_days_rtp_in_its_band_and_a_gap_for_a_day_without_play(operator):
+    with days_ago(2):
+        winning_spin(PlayerFactory(), 1_00)
+    catch_up()
+
+    (series,) = operator.get("index").context["series"]
+    straights_deviation = (36**2 / 37 - (36 / 37) ** 2) ** 0.5
+    assert series["days"] == ["8 Mar", "9 Mar"]
+    assert series["actual"] == [36, None]
+    assert series["expected"] == [pytest.approx(36 / 37), None]
+    assert series["high"] == [pytest.approx(36 / 37 + 1.96 * straights_deviation), None]
+
+
+def test_a_missing_report_and_then_a_failed_one_need_attention(operator, finance):
+    record_heartbeat(queue="main")
+    with days_ago(1):
+        winning_spin(PlayerFactory(), 1_00)
+    assert attention(operator) == ["Days without a report: 1, from 2031-03-09"]
+
+    Spin.objects.update(pocket=37)
+    catch_up()
+    assert attention(operator) == ["The report of 2031-03-09 says “failed”: record what you find"]
+    assert attention(finance)[-1] == "Days to sign off: 1"
+
+
+def test_a_silent_worker_needs_attention_and_shows_when_it_last_ran(operator):
+    with days_ago(1):
+        record_heartbeat(queue="main")
+    assert "2031-03-09 12:00:00" in operator.read("index")
+    assert attention(operator)[0].startswith("The worker is silent")
+
+    record_heartbeat(queue="main")
+    assert attention(operator) == []

@@ -1,0 +1,95 @@
+import json
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from games.roulette.services import spin
+from games.rounds.rotation import rotate_for_house, rotate_for_player
+from games.seeds.models import Cause
+from tests.forms import submit, text_of
+from tests.playing import active_pair, ride
+from tests.worked_values import VECTORS
+from verification.pages.views import MAX_UPLOAD_BYTES
+
+pytestmark = pytest.mark.django_db
+
+
+ARCHIVE = (VECTORS / "archive.json").read_text()
+FAIRNESS = json.loads((VECTORS / "fairness.json").read_text())
+
+
+def upload(client, data):
+    return client.post("/verify/", {"archive": SimpleUploadedFile("archive.json", data)})
+
+
+def test_rotating_without_scripts_ends_on_the_servers_check(web, player):
+    spin(player_id=player.pk, bets=[("n:1", 100)])
+    ride(player, wins=1, then_lose=True)
+    form = web.get("/fairness/")
+    for _ in range(2):
+        page = submit(web, form, "rotate", client_seed=" <b>mine</b> ")
+        assert "All 2 rounds verified by the server" in text_of(page)
+    assert active_pair(player).client_seed == "<b>mine</b>"
+    assert player.seed_pairs.count() == 3
+    assert "<b>mine" not in web.get("/fairness/").text
+
+
+def test_a_rotation_is_refused_in_place_during_a_ride_or_on_a_stale_promise(web, player):
+    stale = web.get("/fairness/")
+    rotate_for_player(player_id=player.pk, client_seed="elsewhere")
+    assert "next server seed has changed" in text_of(submit(web, stale, "rotate"))
+    ride(player)
+    page = submit(web, web.get("/fairness/"), "rotate", client_seed="kept")
+    assert "Finish your ride first" in text_of(page)
+    assert 'value="kept"' in page.text
+
+
+def test_the_fairness_page_lists_each_earlier_pair_with_its_state_and_archive(web, player):
+    ride(player)
+    waiting = active_pair(player)
+    rotate_for_house(pair=waiting, cause=Cause.LEAK)
+    page = web.get("/fairness/")
+    assert [pair.state for pair in page.context["page"].rows] == ["revealed", "retired"]
+    assert "retired, not yet revealed" in text_of(page)
+    assert "suspected leak" in text_of(page)
+    assert f"/api/v1/seeds/{waiting.server_seed_hash}/archive/" in page.text
+    assert player.seed_pairs.get(state="next").server_seed_hash in text_of(page)
+
+
+@pytest.mark.parametrize("vector", FAIRNESS["computed"], ids=lambda vector: vector["client_seed"])
+def test_the_servers_working_gives_the_vectors_from_untidy_input(client, vector):
+    typed = {
+        "server_seed": f" {vector['server_seed'].upper()} ",
+        "client_seed": f" {vector['client_seed']} ",
+        "nonce": vector["nonce"],
+        "commitment": vector["server_seed_hash"],
+        "flips": "3",
+    }
+    page = client.get("/verify/", typed)
+    assert [draw.face for draw in page.context["working"].draws] == vector["faces"]
+    assert f"{vector['pocket']} = min(floor({vector['u']} × 37), 36)" in text_of(page)
+    assert "matches the commitment" in text_of(page)
+    assert text_of(page).count("unplayed") == 7
+    wrong = client.get("/verify/", typed | {"commitment": "0" * 64})
+    assert "does not match" in text_of(wrong)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
+def test_an_uploaded_archive_verifies_however_it_was_saved(client, encoding):
+    page = upload(client, ARCHIVE.replace("\n", "\r\n").encode(encoding))
+    assert "All 40 rounds verified by the server" in text_of(page)
+
+
+def test_an_uploaded_archive_that_was_changed_names_the_round(client):
+    page = upload(client, ARCHIVE.replace('"121.68"', '"121.67"').encode())
+    assert "Round 2: The payout is 121.67, but should be 121.68" in text_of(page)
+
+
+@pytest.mark.parametrize(
+    ("size", "status", "cause"),
+    [(0, 400, "is empty"), (9, 400, "not valid JSON"), (MAX_UPLOAD_BYTES, 413, "the limit is")],
+)
+def test_an_unusable_upload_says_why(client, size, status, cause):
+    page = upload(client, b"x" * size)
+    assert page.status_code == status
+    assert cause in text_of(page)

@@ -1,0 +1,153 @@
+"""Puts a day's parts together, makes the checks that need all of them, and gives the status."""
+
+from collections.abc import Iterable, Iterator
+from datetime import timedelta
+
+from django.conf import settings
+
+from games.core.cents import display_cents
+from games.rounds.contract import GAMES
+from verification.reconciliation.checks import martingale
+from verification.reconciliation.checks.accounts import orphan_transfers
+from verification.reconciliation.checks.columns import lenient_text
+from verification.reconciliation.checks.findings import (
+    MOST_NAMED,
+    STATISTICAL,
+    Check,
+    Finding,
+    about_player,
+    more,
+)
+from verification.reconciliation.checks.result import Result
+from verification.reconciliation.checks.rtp import INVESTIGATE, WATCH
+from verification.reconciliation.models import Report, ReportStatus, Request
+from verification.reconciliation.reports.figures import (
+    BALANCE_NAMES,
+    TRAILING_DAYS,
+    Balances,
+    Figures,
+    judged_sums,
+)
+
+MOST_FINDINGS_OF_A_CHECK = 500
+
+
+@lenient_text()
+def make_report(request: Request, results: Iterable[Result]) -> Report:
+    """An unsaved report. Give the results in the plan's order, whoever finished first."""
+    whole = Result()
+    for result in results:
+        whole.absorb(result)
+    window = request.date - timedelta(days=TRAILING_DAYS - 1), request.date - timedelta(days=1)
+    earlier = {
+        day: Figures.from_json(stored)
+        for day, stored in Report.objects.latest_versions()
+        .filter(date__range=window)
+        .values_list("date", "figures")
+    }
+    lines = judged_sums(line for line in whole.lines if line.rounds or line.bets)
+    games = [line for line in lines if not line.kind]
+    figures = Figures(
+        balances=Balances(**{name: whole.totals[name] for name in BALANCE_NAMES}),
+        games=games,
+        bet_kinds=[line for line in lines if line.kind],
+        trailing=judged_sums([*games, *(line for day in earlier.values() for line in day.games)]),
+    )
+    findings = _limited(
+        [
+            *whole.findings,
+            *_orphans(request, whole),
+            *_broken_opening(figures.balances, earlier.get(window[1])),
+            *_unlikely_lines(figures),
+            *_lucky_players(whole),
+        ]
+    )
+    return Report(
+        **{column.name: getattr(request, column.name) for column in Request._meta.fields},
+        currency=settings.FAIRHOUSE_CURRENCY,
+        status=_status(figures, findings),
+        rounds_replayed=whole.totals["rounds_replayed"],
+        figures=figures.to_json(),
+        findings=findings,
+    )
+
+
+def _status(figures: Figures, findings: list[Finding]) -> ReportStatus:
+    if any(finding["check"] not in STATISTICAL for finding in findings):
+        return ReportStatus.FAILED
+    if findings:
+        return ReportStatus.INVESTIGATE
+    return (
+        ReportStatus.WATCH
+        if any(line.verdict == WATCH for line in figures.games)
+        else ReportStatus.OK
+    )
+
+
+def _orphans(request: Request, whole: Result) -> list[Finding]:
+    # Equal counts prove that there is none, and spare a look-up for every transfer.
+    if whole.totals["game_transfers"] == whole.totals["transfers_of_rounds"]:
+        return []
+    return orphan_transfers({"start": request.starts_at, "end": request.ends_at})
+
+
+def _broken_opening(balances: Balances, day_before: Figures | None) -> Iterator[Finding]:
+    # Only the first day, which opens at 0, or a provisional one can lack the day before's report.
+    if day_before and balances.opening != (closing := day_before.balances.closing):
+        yield {
+            "check": Check.OPENING,
+            "detail": f"The players' wallets open at {display_cents(balances.opening)}, but "
+            f"closed the day before at {display_cents(closing)}. Rerun that day to see why.",
+        }
+
+
+def _unlikely_lines(figures: Figures) -> Iterator[Finding]:
+    trailing = f"the last {TRAILING_DAYS} days"
+    for lines, window in (
+        (figures.games + figures.bet_kinds, "the day"),
+        (figures.trailing, trailing),
+    ):
+        for line in lines:
+            if line.verdict == INVESTIGATE:
+                name = GAMES[line.game].title + (f", {line.title}" if line.kind else "")
+                yield {
+                    "check": Check.RTP,
+                    "detail": f"{name} returned {line.actual_rtp:.2%} over {window}, where "
+                    f"{line.expected_rtp:.2%} was expected: too far off to put down to chance.",
+                }
+
+
+def _lucky_players(whole: Result) -> list[Finding]:
+    threshold = martingale.player_threshold(sum(len(luck.players) for luck in whole.luck.values()))
+    lucky = [
+        (game, *player)
+        for (game, _), luck in sorted(whole.luck.items())
+        for player in luck.too_lucky(threshold)
+    ]
+    findings = [
+        about_player(
+            Check.PLAYER_LUCK,
+            player,
+            f"Won {display_cents(wins)} on {bets:,} bets at {GAMES[game].title}, where "
+            f"{display_cents(round(expected))} was expected: too lucky to put down to chance. "
+            "The player may know a server seed.",
+        )
+        for game, player, bets, wins, expected in lucky[:MOST_NAMED]
+    ]
+    return findings + more(Check.PLAYER_LUCK, len(lucky))
+
+
+def _limited(findings: list[Finding]) -> list[Finding]:
+    """By check, so that a flood of one kind hides no other. A broken pair is named once."""
+    kept: list[Finding] = []
+    for check in Check:
+        own = [finding for finding in findings if finding["check"] == check]
+        if check is Check.COMMITMENT:
+            firsts: dict[str, Finding] = {}
+            for finding in own:
+                firsts.setdefault(finding.get("pair", finding["detail"]), finding)
+            own = list(firsts.values())
+        kept += own[:MOST_FINDINGS_OF_A_CHECK]
+        if len(own) > MOST_FINDINGS_OF_A_CHECK:
+            kept.append({"check": check, "detail": "Still more of this kind are not listed."})
+    return kept

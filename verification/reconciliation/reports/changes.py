@@ -1,0 +1,46 @@
+"""What differs between two versions of a day's report."""
+
+from typing import NamedTuple
+
+from games.core.cents import Cents
+from verification.reconciliation.models import Report
+from verification.reconciliation.reports.figures import BALANCE_NAMES, Figures
+
+
+class Change(NamedTuple):
+    figure: str
+    before: str | int | None
+    after: str | int | None
+
+
+def changes(before: Report, after: Report) -> list[Change]:
+    old, new = _figures(before), _figures(after)
+    found = [
+        Change(name, old.get(name), new.get(name))
+        for name in {**old, **new}
+        if old.get(name) != new.get(name)
+    ]
+    was, now = ([finding["detail"] for finding in each.findings] for each in (before, after))
+    found += [Change("Finding gone", detail, None) for detail in was if detail not in now]
+    return found + [Change("New finding", None, detail) for detail in now if detail not in was]
+
+
+def _figures(report: Report) -> dict[str, str | int]:
+    figures = Figures.from_json(report.figures)
+    named: dict[str, str | int] = {
+        "Status": report.status,
+        "Rounds replayed": report.rounds_replayed,
+    }
+    for name in BALANCE_NAMES:
+        named[name.replace("_", " ").capitalize()] = Cents(getattr(figures.balances, name))
+    for line in figures.games + figures.bet_kinds:
+        title = f"{line.title.capitalize() if line.kind else line.title} v{line.rules_version}"
+        named |= {
+            f"{title}: rounds": line.rounds,
+            f"{title}: stakes": Cents(line.stakes_cents),
+            f"{title}: payouts": Cents(line.payouts_cents),
+            f"{title}: turnover": Cents(line.turnover_cents),
+            f"{title}: wins": Cents(line.wins_cents),
+            f"{title}: verdict": line.verdict,
+        }
+    return named

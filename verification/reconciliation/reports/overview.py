@@ -1,0 +1,92 @@
+"""What the dashboard and payout review ask of reconciliation."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from django.db.models import Count, Exists, OuterRef, Sum
+
+from games.rounds.contract import GAMES
+from games.rounds.models import Round
+from games.storage import clock
+from verification.reconciliation.checks.batches import batches, read_rounds, read_seeds
+from verification.reconciliation.checks.columns import Scope
+from verification.reconciliation.checks.rounds import game_line
+from verification.reconciliation.checks.rtp import Line, measure
+from verification.reconciliation.models import ALARMING, Report, ReportQuerySet, Resolution
+from verification.reconciliation.reports import schedule
+from verification.reconciliation.reports.figures import Figures, judged_sums
+
+ROUNDS_IN_A_PLAYER_RECORD = 10_000
+
+
+@dataclass(frozen=True, slots=True)
+class DayLines:
+    date: date
+    status: str
+    games: list[Line]
+    trailing: list[Line]
+
+
+def latest_report(day: date) -> Report | None:
+    return Report.objects.filter(date=day).order_by("version").last()
+
+
+def todays_figures() -> list[Line]:
+    """Rounds, stakes and payouts so far, unchecked."""
+    start, end = clock.day_bounds(schedule.today())
+    totals = (
+        Round.objects.filter(settled_at__gte=start, settled_at__lt=end, game__in=GAMES)
+        .values_list("game", "rules_version")
+        .annotate(Count("pk"), Sum("stake_cents"), Sum("payout_cents"))
+        .order_by("game", "rules_version")
+    )
+    return [
+        Line(
+            game=game,
+            rules_version=version,
+            title=GAMES[game].title,
+            rounds=rounds,
+            stakes_cents=stakes,
+            payouts_cents=payouts,
+        )
+        for game, version, rounds, stakes, payouts in totals
+    ]
+
+
+def daily_rtp(days: int = 30) -> list[DayLines]:
+    """The reported days among the last `days` before today, oldest first."""
+    since = schedule.today() - timedelta(days=days)
+    reports = Report.objects.latest_versions().filter(date__gte=since).order_by("date")
+    found = []
+    for day, status, stored in reports.values_list("date", "status", "figures"):
+        figures = Figures.from_json(stored)
+        found.append(DayLines(day, status, figures.games, figures.trailing))
+    return found
+
+
+def unresolved_reports() -> ReportQuerySet:
+    """One for each day that alarmed and has no answer yet. A clean rerun is not an answer."""
+    answers = Resolution.objects.filter(
+        report__date=OuterRef("date"), report__version__gte=OuterRef("version")
+    )
+    alarming = Report.objects.filter(status__in=ALARMING)
+    later = alarming.filter(date=OuterRef("date"), version__gt=OuterRef("version"))
+    return alarming.filter(~Exists(answers), ~Exists(later)).order_by("date")
+
+
+def overdue_days() -> list[date]:
+    return schedule.days_without_report()
+
+
+def player_record(player_id: int) -> list[Line]:
+    """A player's latest rounds against expectation: a line for each game."""
+    latest = Round.objects.filter(player_id=player_id).order_by("-created_at", "-id")
+    ids = list(latest.values_list("pk", flat=True)[:ROUNDS_IN_A_PLAYER_RECORD])
+    if not ids:
+        return []
+    scope = Scope(clock.day_start(schedule.EARLIEST_DAY), clock.now() + schedule.ONE_DAY, ids)
+    rounds = read_rounds(scope)
+    return judged_sums(
+        measure(game_line(audit, batch), audit.replay(batch).wagers)
+        for audit, _, batch in batches(scope, rounds, read_seeds(rounds))
+    )

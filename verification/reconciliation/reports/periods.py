@@ -1,0 +1,125 @@
+"""A day, a month or a range of days, and the reports that stand for it."""
+
+from calendar import monthrange
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import cached_property
+
+from django.conf import settings
+from django.utils import timezone
+
+from games.core.refusals import Code, Refusal
+from games.storage import clock
+from verification.reconciliation.models import MonthClose, Report, ReportQuerySet
+from verification.reconciliation.reports import schedule
+from verification.reconciliation.reports.days import provisional_report, refuse_unless_begun
+from verification.reconciliation.reports.figures import Figures, add_up
+
+MAX_DAYS = 1830
+
+
+@dataclass(frozen=True)
+class Period:
+    first: date
+    last: date
+    # One for each day that has one, in order.
+    reports: list[Report]
+    # Set when these are the versions that a month's close pinned.
+    close: MonthClose | None = None
+
+    def __str__(self) -> str:
+        return str(self.first) if self.first == self.last else f"{self.first} to {self.last}"
+
+    @cached_property
+    def figures(self) -> Figures:
+        return add_up([Figures.from_json(report.figures) for report in self.reports])
+
+    @cached_property
+    def days(self) -> list[tuple[date, Report | None]]:
+        """Every day that has a report or should come to have one."""
+        reports = {report.date: report for report in self.reports}
+        opened = schedule.first_day() or date.max
+        return [
+            (day, reports.get(day))
+            for day in schedule.days_between(self.first, min(self.last, schedule.today()))
+            if day in reports or day >= opened
+        ]
+
+    @property
+    def missing(self) -> list[date]:
+        return [day for day, report in self.days if report is None]
+
+    @property
+    def starts_at(self) -> datetime:
+        if self.reports and self.reports[0].date == self.first:
+            return self.reports[0].starts_at
+        return clock.day_start(self.first)
+
+    @property
+    def ends_at(self) -> datetime:
+        if self.reports and self.reports[-1].date == self.last:
+            return self.reports[-1].ends_at
+        return min(clock.day_bounds(self.last)[1], clock.now())
+
+    @property
+    def time_zone(self) -> str:
+        return self._as_reported("time_zone") or timezone.get_default_timezone_name()
+
+    @property
+    def currency(self) -> str:
+        return self._as_reported("currency") or settings.FAIRHOUSE_CURRENCY
+
+    @cached_property
+    def restatements(self) -> list[tuple[Report, Report]]:
+        """The pinned and the latest version of each day that was rerun after the close."""
+        if self.close is None:
+            return []
+        latest = {report.date: report for report in _latest(self.first, self.last)}
+        pairs = [(pinned, latest[pinned.date]) for pinned in self.reports]
+        return [(pinned, later) for pinned, later in pairs if later.version > pinned.version]
+
+    def _as_reported(self, setting: str) -> str:
+        return ", then ".join(dict.fromkeys(getattr(report, setting) for report in self.reports))
+
+
+def of_report(report: Report) -> Period:
+    return Period(report.date, report.date, [report])
+
+
+def find_report(day: date, version: int | None = None) -> Report:
+    """The day's latest report unless a version is named; provisional until the day has closed."""
+    if version is None and schedule.last_closed_day() < day <= schedule.today():
+        return provisional_report(day)
+    versions = Report.objects.filter(date=day).order_by("version")
+    if report := (versions if version is None else versions.filter(version=version)).last():
+        return report
+    which = "no report" if version is None else f"no version {version} of the report"
+    raise Refusal(Code.NOT_FOUND, f"There is {which} for {day}.")
+
+
+def of_range(first: date, last: date) -> Period:
+    refuse_unless_begun(first)
+    if not 0 <= (last - first).days < MAX_DAYS:
+        detail = f"A range runs from its first day to its last, over 1 to {MAX_DAYS:,} days."
+        raise Refusal(Code.INVALID_REQUEST, detail)
+    return Period(first, last, list(_latest(first, last)))
+
+
+def of_month(month: date) -> Period:
+    first, last = month.replace(day=1), last_day_of(month)
+    close = MonthClose.objects.filter(month=first).select_related("actor").first()
+    if close is None:
+        return of_range(first, last)
+    return Period(first, last, list(_in_order(Report.objects.filter(month_closes=close))), close)
+
+
+def last_day_of(month: date) -> date:
+    return month.replace(day=monthrange(month.year, month.month)[1])
+
+
+def _latest(first: date, last: date) -> ReportQuerySet:
+    return _in_order(Report.objects.latest_versions().filter(date__range=(first, last)))
+
+
+def _in_order(reports: ReportQuerySet) -> ReportQuerySet:
+    return reports.select_related("sign_off__actor").order_by("date")
