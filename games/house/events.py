@@ -9,11 +9,18 @@ def record_event(
     actor: Player | None,
     action: str,
     subject: str,
+    player_id: int | None = None,
     reason: str = "",
     before: dict[str, Any] | None = None,
     after: dict[str, Any] | None = None,
 ) -> Event:
     """Call it in the transaction of the change, so that neither exists without the other."""
     return Event.objects.create(
-        actor=actor, action=action, subject=subject[:200], reason=reason, before=before, after=after
+        actor=actor,
+        action=action,
+        subject=subject[:200],
+        player_id=player_id,
+        reason=reason,
+        before=before,
+        after=after,
     )

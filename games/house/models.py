@@ -93,6 +93,14 @@ class Event(models.Model):
         verbose_name="who",
         help_text="Empty when the house acted by itself.",
     )
+    player = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="Whose account, seeds or round it concerns.",
+    )
     action = models.CharField(max_length=50, db_index=True)
     subject = models.CharField(max_length=200, db_index=True)
     reason = models.TextField("why", blank=True)

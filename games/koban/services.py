@@ -113,6 +113,7 @@ def _cash_out_if_abandoned(found: Round) -> None:
                 actor=None,
                 action="ride_cashed_out",
                 subject=str(played),
+                player_id=played.player_id,
                 reason=f"idle for {ABANDONED_AFTER.days} days",
                 after={"payout": format_cents(played.payout_cents or 0)},
             )

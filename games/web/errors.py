@@ -9,10 +9,10 @@ from django.core.exceptions import PermissionDenied
 from django.db import InterfaceError, OperationalError
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
-from django.views import defaults
 from rest_framework import exceptions
 from rest_framework.response import Response
 
+from games.core.messages import Message
 from games.core.refusals import Code, Refusal
 from games.web.wording import translated
 
@@ -45,8 +45,7 @@ def refusal_response(request: HttpRequest, refusal: Refusal) -> HttpResponse:
     status, headers = status_of(refusal), _headers(refusal)
     if request.path.startswith(API_PREFIX):
         return JsonResponse(_body(refusal), status=status, headers=headers)
-    page = render_to_string("refusal.html", {"refusal": refusal, "status": status})
-    return HttpResponse(page, status=status, headers=headers)
+    return HttpResponse(_page(request, refusal.detail, status), status=status, headers=headers)
 
 
 def handle_api_exception(error: Exception, context: dict[str, Any]) -> Response | None:
@@ -92,10 +91,10 @@ def server_error(request: HttpRequest) -> HttpResponse:
     """An outage that struck in middleware, beyond `RefusalMiddleware`'s reach, is still a 503."""
     if outage := as_outage(sys.exception()):
         return refusal_response(request, outage)
+    detail = Message("The house made an error, and has logged it.")
     if request.path.startswith(API_PREFIX):
-        detail = "The house made an error, and has logged it."
-        return JsonResponse({"code": "server_error", "detail": detail}, status=500)
-    return defaults.server_error(request)
+        return JsonResponse({"code": "server_error", "detail": translated(detail)}, status=500)
+    return HttpResponse(_page(request, detail, 500), status=500)
 
 
 def as_outage(error: BaseException | None) -> Refusal | None:
@@ -104,6 +103,11 @@ def as_outage(error: BaseException | None) -> Refusal | None:
     logger.warning("The database is unavailable: %s", error)
     detail = "The house is busy or briefly unavailable. Try again in a moment."
     return Refusal(Code.UNAVAILABLE, detail, retry_after_seconds=2)
+
+
+def _page(request: HttpRequest, detail: str, status: int) -> str:
+    template = "admin/refusal.html" if request.path.startswith("/admin/") else "refusal.html"
+    return render_to_string(template, {"detail": translated(detail), "status": status})
 
 
 def _body(refusal: Refusal) -> dict[str, str]:
