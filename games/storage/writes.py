@@ -23,20 +23,27 @@ def insert(rows: Sequence[Model]) -> None:
 def insert_with_id(row: Model) -> None:
     connection = connections[DEFAULT_DB_ALIAS]
     sql, params = _insertion(connection, [row])
-    ((row.pk,),) = execute(connection, f"{sql} RETURNING id", params, returns_rows=True)
+    if connection.vendor == "postgresql":
+        ((row.pk,),) = execute(connection, f"{sql} RETURNING id", params, returns_rows=True)
+    else:
+        # SQLite has RETURNING only from 3.35.
+        with connection.cursor() as cursor:
+            cursor.execute(sql, params)
+            row.pk = cursor.lastrowid
     row._state.adding = False
 
 
-def update(row: Model, name: str) -> None:
-    """Writes one field of a row that the player's lock protects."""
+def update(row: Model, *names: str) -> None:
+    """Writes these fields of a row that the player's lock protects."""
     connection = connections[DEFAULT_DB_ALIAS]
     meta = row._meta
-    field: Any = meta.get_field(name)
+    fields: list[Any] = [meta.get_field(name) for name in names]
+    changes = ", ".join(f'"{field.column}" = %s' for field in fields)
     _write(
         connection,
         type(row),
-        f'UPDATE {meta.db_table} SET "{field.column}" = %s WHERE "{meta.pk.column}" = %s',
-        [field.get_db_prep_save(getattr(row, name), connection), row.pk],
+        f'UPDATE {meta.db_table} SET {changes} WHERE "{meta.pk.column}" = %s',
+        [*_values(connection, row, fields), row.pk],
     )
 
 
@@ -99,12 +106,12 @@ def _write(
 
 def _insertion(connection: BaseDatabaseWrapper, rows: Sequence[Model]) -> tuple[str, list[Any]]:
     head, placeholders, fields = _insert_parts(type(rows[0]))
-    params = [
-        field.get_db_prep_save(getattr(row, field.attname), connection)
-        for row in rows
-        for field in fields
-    ]
+    params = [value for row in rows for value in _values(connection, row, fields)]
     return head + ", ".join([placeholders] * len(rows)), params
+
+
+def _values(connection: BaseDatabaseWrapper, row: Model, fields: list[Field]) -> list[Any]:
+    return [field.get_db_prep_save(getattr(row, field.attname), connection) for field in fields]
 
 
 @cache

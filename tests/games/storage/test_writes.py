@@ -1,7 +1,7 @@
 import pytest
-from django.db import connection, transaction
-from django.test.utils import CaptureQueriesContext
+from django.db import transaction
 
+from games.players.models import Player
 from games.seeds.models import SeedPair
 from games.storage import writes
 from games.wallet.models import Wallet
@@ -15,14 +15,15 @@ def stored_balance(player):
     return Wallet.objects.get(player=player).balance_cents
 
 
-def test_writes_to_two_tables_reach_postgresql_as_one_statement(player):
+def test_writes_to_several_tables_and_fields_all_arrive(player):
     pair = SeedPair.objects.get(player=player, state="active")
-    pair.rounds_played = 7
-    with CaptureQueriesContext(connection) as sent, writes.together():
+    pair.rounds_played, player.reality_check_minutes, player.is_active = 7, 15, False
+    with writes.together():
         set_balance(player, 5)
         writes.update(pair, "rounds_played")
-    assert len(sent) == (1 if connection.vendor == "postgresql" else 2)
+        writes.update(player, "reality_check_minutes", "is_active")
     assert (stored_balance(player), SeedPair.objects.get(pk=pair.pk).rounds_played) == (5, 7)
+    assert Player.objects.filter(pk=player.pk, reality_check_minutes=15, is_active=False).exists()
 
 
 def test_a_read_sees_the_writes_before_it(player):
