@@ -11,7 +11,7 @@ from games.bonus.engine import limits
 from games.bonus.engine.numbers import number_text
 from games.bonus.engine.parsing import Source, bonus_document, parse_bonus
 from games.bonus.engine.question import ask
-from games.bonus.models import PENDING, Pricing, Status
+from games.bonus.models import PENDING, JobStatus, Pricing
 from games.bonus.schema import (
     BonusSerializer,
     FinishedJobSerializer,
@@ -77,7 +77,7 @@ class JobView(ApiView):
         job = library.find(pricing_id=id, viewer_id=request.user.pk)
         if job.status in PENDING:
             return _pending(job)
-        if job.status == Status.FAILED:
+        if job.status == JobStatus.FAILED:
             raise Refusal(Code(job.refusal_code), job.refusal_detail)
         return Response({"id": job.id, "status": job.status, "progress": 1, **job.passport})
 

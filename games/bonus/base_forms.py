@@ -7,11 +7,11 @@ from typing import Any, ClassVar
 from django import forms
 
 from games.bonus import fields
-from games.bonus.engine.files.sheets import file_text, is_long_to_read
-from games.bonus.engine.files.sources import bonus_table, table_source
-from games.bonus.engine.files.tables import MixedVersions, Table, read_table
 from games.bonus.engine.parsing import Mistakes, Source, parse_bonus
 from games.bonus.engine.question import BadOption, Question, ask
+from games.bonus.sheets.files import file_text, is_long_to_read
+from games.bonus.sheets.sources import bonus_table, table_source
+from games.bonus.sheets.tables import MixedVersions, Table, read_table
 from games.core.refusals import Refusal
 
 OPTIONS = ("at", "hit", "target_rtp", "simulate", "seed")

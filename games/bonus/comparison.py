@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from games.bonus.engine import report
+from games.bonus import report
 from games.bonus.engine.passport import Passport
-from games.bonus.engine.report import Section
 from games.bonus.engine.wording import times
+from games.bonus.report import Section
 
 _COMPARED = ("figures", "buy", "quantiles", "game")
 _MISSING = "–"

@@ -20,7 +20,7 @@ from games.bonus import results
 from games.bonus.base_forms import LabForm
 from games.bonus.engine.limits import TooMuchWork
 from games.bonus.forms import FORMS
-from games.bonus.models import PENDING, Pricing, Status
+from games.bonus.models import PENDING, JobStatus, Pricing
 from games.core.refusals import Code, Refusal
 from games.storage import clock
 
@@ -90,11 +90,11 @@ def enqueue(
 
 
 def run(*, pricing_id: str) -> None:
-    queued = Pricing.objects.filter(id=pricing_id, status=Status.QUEUED)
+    queued = Pricing.objects.filter(id=pricing_id, status=JobStatus.QUEUED)
     if not (pricing := queued.first()):
         return
     claimed = queued.filter(attempts=pricing.attempts).update(
-        status=Status.RUNNING, attempts=F("attempts") + 1, heard_at=clock.now()
+        status=JobStatus.RUNNING, attempts=F("attempts") + 1, heard_at=clock.now()
     )
     if not claimed:
         return
@@ -107,10 +107,10 @@ def run(*, pricing_id: str) -> None:
 
 def revive_lost_jobs() -> None:
     now = clock.now()
-    silent = Pricing.objects.filter(status=Status.RUNNING, heard_at__lt=now - LOST_AFTER)
+    silent = Pricing.objects.filter(status=JobStatus.RUNNING, heard_at__lt=now - LOST_AFTER)
     silent.filter(attempts__gte=MAX_ATTEMPTS).update(**_failure(Code.INVALID_BONUS, _CUT_OFF))
-    silent.update(status=Status.QUEUED, progress=0)
-    waiting = Pricing.objects.filter(status=Status.QUEUED, heard_at__lt=now - RESEND_AFTER)
+    silent.update(status=JobStatus.QUEUED, progress=0)
+    waiting = Pricing.objects.filter(status=JobStatus.QUEUED, heard_at__lt=now - RESEND_AFTER)
     for pricing_id in list(waiting.order_by("created_at").values_list("id", flat=True)):
         waiting.filter(id=pricing_id).update(heard_at=now)
         _nudge(pricing_id)
@@ -120,7 +120,7 @@ class _Attempt:
     def __init__(self, pricing: Pricing) -> None:
         self.pricing = pricing
         self.row: QuerySet[Pricing] = Pricing.objects.filter(
-            id=pricing.id, status=Status.RUNNING, attempts=pricing.attempts + 1
+            id=pricing.id, status=JobStatus.RUNNING, attempts=pricing.attempts + 1
         )
         self.reported_at = 0.0
 
@@ -150,7 +150,12 @@ class _Attempt:
 
 
 def _failure(code: Code, detail: str) -> dict[str, Any]:
-    return {"status": Status.FAILED, "refusal_code": code, "refusal_detail": detail, "upload": None}
+    return {
+        "status": JobStatus.FAILED,
+        "refusal_code": code,
+        "refusal_detail": detail,
+        "upload": None,
+    }
 
 
 def _nudge(pricing_id: UUID) -> None:

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from django.db.models import Count, Q, QuerySet, Sum
 
-from games.bonus.models import Pricing, Status
+from games.bonus.models import JobStatus, Pricing
 from games.core.refusals import Code, Refusal
 from games.storage import clock
 
@@ -41,7 +41,7 @@ def save(*, pricing: Pricing, owner_id: int, name: str) -> None:
             f"You can keep {MAX_SAVED} bonuses, with {MAX_SAVED_WINS:,} possible wins between "
             "them. Delete one to make room.",
         )
-    claimable = Pricing.objects.filter(Q(owner=None) | Q(owner_id=owner_id), status=Status.DONE)
+    claimable = Pricing.objects.filter(Q(owner=None) | Q(owner_id=owner_id), status=JobStatus.DONE)
     saved_at = pricing.saved_at or clock.now()
     if not claimable.filter(id=pricing.id).update(owner_id=owner_id, name=name, saved_at=saved_at):
         raise Refusal(Code.NOT_FOUND, "There is no finished passport here to save.")

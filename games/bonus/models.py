@@ -11,14 +11,14 @@ from games.bonus.engine.passport import Passport
 from games.storage import clock
 
 
-class Status(models.TextChoices):
+class JobStatus(models.TextChoices):
     QUEUED = "queued"
     RUNNING = "running"
     DONE = "done"
     FAILED = "failed"
 
 
-PENDING = (Status.QUEUED, Status.RUNNING)
+PENDING = (JobStatus.QUEUED, JobStatus.RUNNING)
 
 
 class Pricing(models.Model):
@@ -36,7 +36,9 @@ class Pricing(models.Model):
     entries_json = models.TextField()
     upload = models.BinaryField(null=True)
 
-    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED, db_index=True)
+    status = models.CharField(
+        max_length=10, choices=JobStatus, default=JobStatus.QUEUED, db_index=True
+    )
     progress = models.FloatField(default=0)
     attempts = models.PositiveSmallIntegerField(default=0)
     heard_at = models.DateTimeField(default=clock.now)

@@ -6,10 +6,10 @@ import zlib
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from games.bonus.engine import report
+from games.bonus import report
 from games.bonus.engine.parsing import Source
 from games.bonus.engine.question import Question
-from games.bonus.models import DistributionPart, Pricing, Status
+from games.bonus.models import DistributionPart, JobStatus, Pricing
 
 # NumPy is imported where it is used: most processes that load this module never price anything.
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def finished_fields(priced: "Priced") -> dict[str, Any]:
 
     passport = priced.passport
     return {
-        "status": Status.DONE,
+        "status": JobStatus.DONE,
         "progress": 1,
         "name": passport["name"] or report.kind_name(passport),
         "ev": passport["ev"],

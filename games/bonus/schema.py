@@ -10,7 +10,7 @@ from rest_framework import serializers
 
 from games.bonus.engine.format import Bonus
 from games.bonus.engine.passport import Passport
-from games.bonus.models import PENDING, Status
+from games.bonus.models import PENDING, JobStatus
 
 
 class JobSerializer(serializers.Serializer):
@@ -38,7 +38,7 @@ class FinishedJobSerializer(_Described):
     described = Passport
     extra = {
         "id": {"type": "string", "format": "uuid"},
-        "status": {"type": "string", "enum": [Status.DONE.value]},
+        "status": {"type": "string", "enum": [JobStatus.DONE.value]},
         "progress": {"type": "number"},
     }
 

@@ -14,14 +14,14 @@ from django.utils.text import slugify
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from games.bonus import jobs, library, results
+from games.bonus import jobs, library, report, results
 from games.bonus.base_forms import JsonForm, LabForm
 from games.bonus.comparison import side_by_side
-from games.bonus.engine import limits, report
-from games.bonus.engine.exports import DISTRIBUTION_HEADINGS, passport_json
+from games.bonus.engine import limits
 from games.bonus.engine.wording import times
+from games.bonus.exports import DISTRIBUTION_HEADINGS, passport_json
 from games.bonus.forms import FORMS, FreeSpinsForm, NameForm
-from games.bonus.models import PENDING, Pricing, Status
+from games.bonus.models import PENDING, JobStatus, Pricing
 from games.bonus.starters import starters
 from games.core.refusals import Code, Refusal
 from games.web.downloads import Cell, csv_download, download
@@ -60,7 +60,7 @@ def passport(request: HttpRequest, id: UUID) -> HttpResponse:
     pricing = _find(request, id)
     if pricing.status in PENDING:
         return render(request, "bonus/working.html", {"pricing": pricing})
-    if pricing.status == Status.FAILED:
+    if pricing.status == JobStatus.FAILED:
         return _form_page(request, _filled_form(request, pricing))
     figures = pricing.passport
     context = {
@@ -179,14 +179,14 @@ def _find(request: HttpRequest, pricing_id: UUID | str, scope: str = "read") -> 
 
 def _finished(request: HttpRequest, pricing_id: UUID | str, scope: str = "read") -> Pricing:
     pricing = _find(request, pricing_id, scope)
-    if pricing.status != Status.DONE:
+    if pricing.status != JobStatus.DONE:
         raise Refusal(Code.NOT_FOUND, "This passport is not finished.")
     return pricing
 
 
 def _filled_form(request: HttpRequest, pricing: Pricing) -> LabForm:
     """The form as it was sent, checked again where that offers a choice or places an error."""
-    entries, failed = pricing.entries, pricing.status == Status.FAILED
+    entries, failed = pricing.entries, pricing.status == JobStatus.FAILED
     form = FORMS[pricing.form](entries)
     if (failed or entries.get("version")) and entries["text"] and not form.is_long_to_read():
         _throttle(request, "odds")

@@ -5,11 +5,11 @@ from fractions import Fraction
 
 import numpy as np
 
+from games.bonus.engine.batches import Mechanic
 from games.bonus.engine.distribution import Distribution, Floats
 from games.bonus.engine.lattice import Progress
 from games.bonus.engine.limits import MAX_POINTS
 from games.bonus.engine.plan import ChainPlan, GridPlan, Plan, SpinsPlan
-from games.bonus.engine.players import Player
 from games.bonus.engine.solver import Counts
 
 _BATCH = 2**15
@@ -26,13 +26,13 @@ _ROWS_PER_EXTRA_COST = 30
 def simulate_plan(
     plan: Plan, step: Fraction, runs: int, random: np.random.Generator, progress: Progress
 ) -> tuple[Distribution, Counts]:
-    player = Player(plan)
+    mechanic = Mechanic(plan)
     tally: Counter[str] = Counter()
     ticks, times = np.zeros(0), np.zeros(0)
     uncounted = []
     for start in range(0, runs, _BATCH):
         count = min(_BATCH, runs - start)
-        uncounted.append(player.play(random, count, tally))
+        uncounted.append(mechanic.play(random, count, tally))
         if len(uncounted) == _BATCHES_PER_COUNT or start + count == runs:
             new_ticks, new_times = _histogram(np.concatenate(uncounted))
             ticks, times = _merge(np.append(ticks, new_ticks), np.append(times, new_times))

@@ -9,8 +9,8 @@ from rest_framework.test import APIClient
 from benchmarks.servers import free_port, wait_for
 from config.celery import app
 from games.bonus import jobs, library, results, tasks
-from games.bonus.engine.command import main
-from games.bonus.models import DistributionPart, Pricing, Status
+from games.bonus.command import main
+from games.bonus.models import DistributionPart, JobStatus, Pricing
 from games.storage import clock
 from tests.factories import PlayerFactory
 from tests.games.bonus.samples import PASSPORTS, VECTORS, coin_flips, passport_of, vector
@@ -107,7 +107,9 @@ def test_long_work_is_done_by_the_odds_worker_and_not_by_the_main_one(installati
     assert reply.json() == {"id": job_id, "status": "queued", "progress": 0}
 
     # The sweep was sent after the job, so once it has run the main worker has had its chance.
-    stale = Pricing.objects.create(status=Status.DONE, created_at=clock.now() - timedelta(days=2))
+    stale = Pricing.objects.create(
+        status=JobStatus.DONE, created_at=clock.now() - timedelta(days=2)
+    )
     tasks.sweep_jobs.delay()
     with installation.background("worker"):
         wait_for(lambda: not Pricing.objects.filter(id=stale.id).exists(), "the sweep")
@@ -140,7 +142,7 @@ def test_a_repeated_message_does_nothing(job):
     tasks.run_job(str(job.id))
     tasks.run_job(str(job.id))
     job.refresh_from_db()
-    assert (job.status, job.attempts, job.parts.count()) == (Status.DONE, 1, 1)
+    assert (job.status, job.attempts, job.parts.count()) == (JobStatus.DONE, 1, 1)
 
 
 @pytest.mark.parametrize(
@@ -157,7 +159,7 @@ def test_a_job_that_is_no_longer_this_workers_stops_and_writes_nothing(job, monk
 
     monkeypatch.setattr(results, "work_out", interrupted)
     tasks.run_job(str(job.id))
-    assert not Pricing.objects.filter(status=Status.DONE).exists()
+    assert not Pricing.objects.filter(status=JobStatus.DONE).exists()
     assert not DistributionPart.objects.exists()
 
 
@@ -167,10 +169,10 @@ def test_the_sweep_resends_a_lost_message_but_leaves_a_live_job_alone(job, nudge
     with clock.fixed_at(clock.now() + timedelta(minutes=1)):
         tasks.sweep_jobs()
         assert nudged == [job.id]
-    Pricing.objects.update(status=Status.RUNNING)
+    Pricing.objects.update(status=JobStatus.RUNNING)
     with clock.fixed_at(clock.now() + timedelta(minutes=3)):
         tasks.sweep_jobs()
-    assert (nudged, Pricing.objects.get().status) == ([job.id], Status.RUNNING)
+    assert (nudged, Pricing.objects.get().status) == ([job.id], JobStatus.RUNNING)
 
 
 def test_a_job_whose_worker_dies_is_tried_three_times_and_then_fails(api, job, nudged, monkeypatch):
@@ -209,7 +211,7 @@ def test_unsaved_passports_go_after_a_day_or_when_they_take_too_much_room(db):
     def stored(hours_ago, wins, saved=False):
         moment = clock.now() - timedelta(hours=hours_ago)
         return Pricing.objects.create(
-            status=Status.DONE,
+            status=JobStatus.DONE,
             created_at=moment,
             saved_at=moment if saved else None,
             possible_wins=wins,

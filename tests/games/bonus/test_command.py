@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from games.bonus.engine.command import main
+from games.bonus.command import main
 from tests.games.bonus.samples import (
     PAY_TABLE,
     SPIN_LOG,
@@ -22,7 +22,7 @@ TEN = VECTORS / "bonus" / "ten-free-spins.json"
 IN_A_FRESH_PROCESS = [
     sys.executable,
     "-c",
-    "import sys; from games.bonus.engine.command import main; code = main(sys.argv[1:]); "
+    "import sys; from games.bonus.command import main; code = main(sys.argv[1:]); "
     "sys.exit(9 if 'django' in sys.modules else code)",
 ]
 

@@ -9,10 +9,10 @@ from fractions import Fraction
 import pytest
 
 from games.bonus.engine import limits
-from games.bonus.engine.files.sheets import is_long_to_read
-from games.bonus.engine.files.sources import table_source
-from games.bonus.engine.files.tables import read_table
 from games.bonus.engine.pricing import price
+from games.bonus.sheets.files import is_long_to_read
+from games.bonus.sheets.sources import table_source
+from games.bonus.sheets.tables import read_table
 from games.core.refusals import Refusal
 from tests.games.bonus.samples import PAY_TABLE, workbook
 

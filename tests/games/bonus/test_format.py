@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from games.bonus import report
 from games.bonus.charts import chart_data
-from games.bonus.engine import report
 from games.bonus.engine.limits import TooMuchWork
 from games.bonus.engine.numbers import cell_text, exact_number, number_list, read_number
 from games.bonus.engine.parsing import parse_bonus

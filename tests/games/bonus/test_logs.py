@@ -3,9 +3,9 @@ import random
 import pytest
 
 from games.bonus.engine import limits
-from games.bonus.engine.files.sources import table_source
-from games.bonus.engine.files.tables import MixedVersions, read_table
 from games.bonus.engine.pricing import price
+from games.bonus.sheets.sources import table_source
+from games.bonus.sheets.tables import MixedVersions, read_table
 from games.core.refusals import Refusal
 from tests.games.bonus.samples import LOGGED_WINS, PASSPORTS, SPIN_LOG, TWO_VERSIONS, workbook
 

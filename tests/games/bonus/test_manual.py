@@ -5,7 +5,7 @@ import shlex
 import pytest
 
 from benchmarks.installation import ROOT
-from games.bonus.engine.command import main
+from games.bonus.command import main
 from tests.games.bonus.samples import passport_of
 
 MANUAL = (ROOT / "docs" / "odds.md").read_text(encoding="utf-8")

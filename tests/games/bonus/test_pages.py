@@ -12,7 +12,7 @@ from games.bonus.engine import limits
 from games.bonus.engine.parsing import KINDS, parse_bonus
 from games.bonus.engine.pricing import price
 from games.bonus.forms import FORMS
-from games.bonus.models import Pricing, Status
+from games.bonus.models import JobStatus, Pricing
 from games.bonus.starters import starters
 from tests.factories import PlayerFactory
 from tests.games.bonus.brute_force import random_bonus
@@ -120,7 +120,7 @@ def test_a_long_log_is_read_by_the_worker_which_asks_for_its_version_there(clien
     header, rows = TWO_VERSIONS.split("\n", 1)
     job = priced(client, file=f"{header}\n{rows * 3}")
     assert (job.status, client.get(job.get_absolute_url() + "passport.json").status_code) == (
-        Status.QUEUED,
+        JobStatus.QUEUED,
         404,
     )
     assert "Waiting for its turn" in client.get(job.get_absolute_url()).text
@@ -162,7 +162,7 @@ def test_a_log_of_whole_bonuses_gives_a_passport_with_intervals(client):
 def test_the_downloads_hold_the_passport_and_every_possible_win(client):
     table = "weight,pays\n" + "".join(f"1,{pays}\n" for pays in (0, 0.01, 0.37, 11.5, 97))
     pricing = priced(client, text=table, spins="30", multiplier="", name="Große Runde")
-    if pricing.status == Status.QUEUED:
+    if pricing.status == JobStatus.QUEUED:
         tasks.run_job(str(pricing.id))
     url = pricing.get_absolute_url()
     passport = json.loads(downloaded(client.get(url + "passport.json")))

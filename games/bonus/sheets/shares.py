@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterable
 from fractions import Fraction
 
-from games.bonus.engine.files.cells import Cells
-from games.bonus.engine.files.headings import Column, Line, Role
 from games.bonus.engine.format import sum_text
 from games.bonus.engine.limits import MAX_DENOMINATOR, MIN_LOGGED_BONUSES, invalid
+from games.bonus.sheets.cells import Cells
+from games.bonus.sheets.headings import Column, Line, Role
 from games.core.refusals import Refusal, quoted
 
 # The places of the rows of each table in the sheet, by its version and state.

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.progress import Progress as Bar
 from rich.table import Table
 
-from games.bonus.engine import report
+from games.bonus import report
 from games.bonus.engine.lattice import Progress, no_progress
 from games.bonus.engine.passport import Passport
 

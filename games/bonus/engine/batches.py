@@ -19,7 +19,7 @@ class _Rules(Protocol):
     def play(self, random: Generator, count: int, tally: Counter[str]) -> Floats: ...
 
 
-class Player:
+class Mechanic:
     def __init__(self, plan: Plan) -> None:
         self._cap = plan.cap
         self._rules: _Rules
@@ -168,7 +168,7 @@ class _Wheel:
     def __init__(self, plan: WheelPlan) -> None:
         self.reels = Reels([[*plan.prizes.values(), *(chance for chance, _, _ in plan.onward)]])
         self.prizes = np.array(list(plan.prizes), float)
-        self.onward = [(float(pays), Player(inner)) for _, pays, inner in plan.onward]
+        self.onward = [(float(pays), Mechanic(inner)) for _, pays, inner in plan.onward]
 
     def play(self, random: Generator, count: int, tally: Counter[str]) -> Floats:
         plain = len(self.prizes)

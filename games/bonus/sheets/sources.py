@@ -4,10 +4,10 @@ from collections import defaultdict
 from typing import Any
 
 from games.bonus.engine import limits
-from games.bonus.engine.files.headings import Role
-from games.bonus.engine.files.tables import Row, Table
 from games.bonus.engine.limits import invalid
 from games.bonus.engine.parsing import KINDS, Source, parse_bonus
+from games.bonus.sheets.headings import Role
+from games.bonus.sheets.tables import Row, Table
 
 _SHARED_FIELDS = {Role.LABEL, Role.CHANCE, Role.WEIGHT, Role.SEEN, Role.PAYS}
 _OWN_FIELDS = {

@@ -6,7 +6,10 @@ from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
 
-from games.bonus.engine.files.headings import (
+from games.bonus.engine.limits import invalid
+from games.bonus.engine.numbers import decimal_mark_in, exact_number, read_number, tidy
+from games.bonus.sheets.files import Sheet
+from games.bonus.sheets.headings import (
     NUMERIC_ROLES,
     Cell,
     Column,
@@ -15,9 +18,6 @@ from games.bonus.engine.files.headings import (
     looks_like_number,
     with_units,
 )
-from games.bonus.engine.files.sheets import Sheet
-from games.bonus.engine.limits import invalid
-from games.bonus.engine.numbers import decimal_mark_in, exact_number, read_number, tidy
 from games.core.refusals import Refusal, quoted
 
 _TOTALS = re.compile(

@@ -9,12 +9,12 @@ from itertools import pairwise
 from typing import Any
 
 from games.bonus.engine import limits
-from games.bonus.engine.files.cells import Cells, has_currency
-from games.bonus.engine.files.headings import Column, Role
-from games.bonus.engine.files.shares import drop_unlabelled_total, read_shares
-from games.bonus.engine.files.sheets import read_sheet
 from games.bonus.engine.limits import invalid
 from games.bonus.engine.numbers import cell_text, exact_number, is_marked_as_multiple, tidy
+from games.bonus.sheets.cells import Cells, has_currency
+from games.bonus.sheets.files import read_sheet
+from games.bonus.sheets.headings import Column, Role
+from games.bonus.sheets.shares import drop_unlabelled_total, read_shares
 from games.core.refusals import Code, Refusal, quoted
 
 Row = dict[str, Any]

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 from charset_normalizer import from_bytes
 
 from games.bonus.engine import limits
-from games.bonus.engine.files.headings import MOST_COLUMNS, Cell, Header, Line, find_header
 from games.bonus.engine.limits import invalid
+from games.bonus.sheets.headings import MOST_COLUMNS, Cell, Header, Line, find_header
 from games.core.refusals import Refusal, quoted
 
 _SPACES = " "

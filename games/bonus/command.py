@@ -1,0 +1,119 @@
+"""`fairhouse odds`: a bonus passport from a file, without Django."""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import Any
+
+from games.bonus.engine import limits
+from games.bonus.engine.limits import invalid
+from games.bonus.engine.parsing import Source, bonus_document, parse_bonus
+from games.bonus.engine.pricing import price
+from games.bonus.engine.question import ask
+from games.bonus.exports import distribution_csv, passport_json
+from games.bonus.sheets.files import file_text, is_workbook, unpacked_size
+from games.bonus.sheets.sources import table_source
+from games.bonus.sheets.tables import MixedVersions, read_table
+from games.bonus.terminal import print_passport, progress_bar
+from games.core.refusals import Refusal
+
+_BAD_INPUT, _INTERRUPTED = 2, 130
+_SETTINGS = ("spins", "multiplier", "max_win", "buy_price", "trigger_chance", "base_rtp")
+
+
+def main(arguments: list[str]) -> int:
+    try:
+        options = _parser().parse_args(arguments)
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    try:
+        _run(options)
+    except Refusal as refusal:
+        hint = " Use --game-version." if isinstance(refusal, MixedVersions) else ""
+        print(f"{refusal.detail}{hint}", file=sys.stderr)
+        return _BAD_INPUT
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="fairhouse odds",
+        description="Prices a bonus round. Wins and prices are multiples of the stake.",
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add("file", help="a bonus (JSON), or a pay table or log (CSV or XLSX); - for standard input")
+    add("--at", action="append", default=[], metavar="X", help="also give P(win ≥ X); repeatable")
+    add("--hit", metavar="Y", help="give the chance that some spin pays Y or more (default 10)")
+    add("--target-rtp", metavar="R", help="give the buy price for this RTP (default 96%%)")
+    add("--simulate", metavar="N", help="also play N bonuses, and compare")
+    add("--seed", metavar="S", help="the seed for simulation and intervals (default 0)")
+    add("--json", action="store_true", help="print the passport as JSON")
+    add("--csv", metavar="FILE", help="write the whole distribution to this file")
+    add = parser.add_argument_group("for a pay table or a log").add_argument
+    add("--spins", metavar="N", help="play N free spins; without it each row is a whole bonus")
+    add("--multiplier", metavar="M", help="one multiplier, or one for each spin: '1, 2, 3'")
+    add("--sheet", metavar="NAME", help="the sheet to read, if several hold a table")
+    add("--game-version", metavar="V", help="the version to read, if the file mixes several")
+    add = parser.add_argument_group("these replace a bonus file's own values").add_argument
+    add("--max-win", metavar="X", help="cap the win")
+    add("--buy-price", metavar="X", help="judge a feature buy at this price")
+    add("--trigger-chance", metavar="P", help="the chance of the bonus on a base game spin")
+    add("--base-rtp", metavar="R", help="the base game's RTP, without the bonus")
+    return parser
+
+
+def _run(options: argparse.Namespace) -> None:
+    question = ask(
+        at=options.at,
+        hit=options.hit,
+        simulate=options.simulate,
+        seed=options.seed,
+        target_rtp=options.target_rtp,
+    )
+    source = _source(_read(options.file), options)
+    with progress_bar() as progress:
+        passport, distribution = price(source, question, progress=progress)
+    if options.csv:
+        try:
+            if options.file != "-" and Path(options.csv).resolve() == Path(options.file).resolve():
+                raise invalid("--csv names the file that is being read. Choose another name.")
+            with Path(options.csv).open("w", encoding="ascii", newline="") as output:
+                output.writelines(distribution_csv(distribution.rows()))
+        except OSError as error:
+            raise invalid(f"Cannot write {options.csv}: {error.strerror}.") from None
+    if options.json:
+        sys.stdout.write(passport_json(passport))
+    else:
+        print_passport(passport)
+
+
+def _read(name: str) -> bytes:
+    try:
+        if name == "-":
+            return sys.stdin.buffer.read(limits.MAX_FILE_BYTES + 1)
+        with Path(name).open("rb") as file:
+            return file.read(limits.MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise invalid(f"Cannot read {name}: {error.strerror}.") from None
+
+
+def _source(data: bytes, options: argparse.Namespace) -> Source:
+    settings: dict[str, Any] = {
+        name: value for name in _SETTINGS if (value := getattr(options, name)) is not None
+    }
+    unpacked_size(data)
+    text = "" if is_workbook(data) else file_text(data)
+    if text.lstrip().startswith("{") or (text and options.file.lower().endswith(".json")):
+        bonus = parse_bonus(text)
+        return Source(parse_bonus(bonus_document(bonus) | settings) if settings else bonus)
+
+    if "multiplier" in settings and "spins" not in settings:
+        raise invalid("--multiplier needs --spins.")
+    table = read_table(data, options.sheet)
+    if "spins" in settings:
+        return table_source(table, "free_spins", settings, options.game_version)
+    table.notes.append("Each row was taken as a whole bonus. If it is one spin, give --spins.")
+    return table_source(table, "wheel", settings, options.game_version)
