@@ -92,7 +92,7 @@ class _Dealer:
         at = str(connection.ops.adapt_datetimefield_value(moment))
         seat.nonce += 1
         spins = self.chance.random() < _ROULETTE_SHARE
-        rules, play = (roulette, self._spin) if spins else (koban, self._ride)
+        rules, play = (roulette.V1, self._spin) if spins else (koban.V1, self._ride)
         stake, payout, held = play(seat, pk, at)
 
         def move(kind: str, source: str, target: str, cents: int) -> None:
@@ -107,7 +107,7 @@ class _Dealer:
             move("payout", "house", "wallet", payout)
         which = pk, uuid.uuid4().hex, seat.player_id, seat.pair_id, seat.nonce
         self.rows["rounds_round"].append(
-            (*which, rules.GAME, rules.VERSION, stake, payout, seat.balance_cents, at, at)
+            (*which, rules.game, rules.version, stake, payout, seat.balance_cents, at, at)
         )
 
     def _spin(self, seat: _Seat, pk: int, _at: str) -> tuple[int, int, bool]:
@@ -118,7 +118,7 @@ class _Dealer:
         self.rows["roulette_spin"].append((pk, pocket, checksum))
         for key, cents in stakes.items():
             self.rows["roulette_bet"].append((pk, key.text, cents, key.payout_cents(cents, pocket)))
-        return sum(stakes.values()), roulette.payout_cents(stakes, pocket), False
+        return sum(stakes.values()), roulette.V1.payout_cents(stakes, pocket), False
 
     def _ride(self, seat: _Seat, pk: int, at: str) -> tuple[int, int, bool]:
         pick = self.chance.choice
@@ -131,7 +131,7 @@ class _Dealer:
             ending = koban.forced_ending(flips, won=call == face)
         ending = ending or koban.CASHED_OUT
         self.rows["koban_ride"].append((pk, ending))
-        return stake, koban.payout_cents(stake, flips, ending), flips > 1 or ending != koban.LOST
+        return stake, koban.V1.payout_cents(stake, flips, ending), flips > 1 or ending != koban.LOST
 
     def _some_keys(self, prefix: str) -> list[BetKey]:
         """Thirty of a kind, so that every kind is bet on as often."""
@@ -143,6 +143,7 @@ class _Dealer:
 def _seats(count: int, *, at: datetime) -> list[_Seat]:
     # These need Django, which `main` loads only after this module.
     from games.lobby.accounts import open_account
+    from games.players.locking import lock_player
     from games.players.models import Player
     from games.seeds.vault import stream_of
     from games.wallet.services import adjust
@@ -153,7 +154,8 @@ def _seats(count: int, *, at: datetime) -> list[_Seat]:
             player = Player.objects.filter(username=name).first()
             if player is None:
                 player = open_account(Player(username=name, password="!"))
-                adjust(player.wallet, cents=FUNDS_CENTS, reason="Funds for loaded play", at=at)
+                with lock_player(player.pk) as player:
+                    adjust(player.wallet, cents=FUNDS_CENTS, reason="Funds for loaded play", at=at)
             pair, balance = player.seed_pairs.get(state="active"), player.wallet.balance_cents
             seats.append(_Seat(player.pk, pair.pk, stream_of(pair), pair.rounds_played, balance))
     return seats

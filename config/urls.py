@@ -3,11 +3,11 @@ from django.views.i18n import set_language
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
 from games.house import health
+from games.rounds.contract import GAMES
 from games.web.languages import script_messages
 
 api_patterns: list[URLPattern | URLResolver] = [
-    path("", include("games.roulette.api_urls")),
-    path("", include("games.koban.api_urls")),
+    *(path("", include(game.api_urls)) for game in GAMES.values()),
     path("", include("games.rounds.api_urls")),
     path("", include("games.lobby.api_urls")),
     path("", include("games.bonus.api_urls")),
@@ -24,8 +24,7 @@ urlpatterns = [
     path("", include("games.lobby.urls")),
     path("language/", set_language, name="set_language"),
     path("language/<str:language>/messages.js", script_messages, name="script_messages"),
-    path("roulette/", include("games.roulette.urls")),
-    path("koban/", include("games.koban.urls")),
+    *(path(f"{game.name}/", include(game.urls)) for game in GAMES.values()),
     path("odds/", include("games.bonus.urls")),
     path("verify/", include("verification.pages.urls")),
     path("admin/", include("verification.backoffice.urls")),

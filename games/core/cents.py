@@ -3,6 +3,7 @@
 import re
 from decimal import Decimal
 
+from games.core.messages import Message
 from games.core.refusals import Code, Refusal, quoted
 
 # Far below 2^63, so that the largest payout on the largest stake still fits a database integer.
@@ -10,6 +11,7 @@ MAX_CENTS = 10**14 - 1
 
 _PLAIN_DECIMAL = re.compile(r"[-+]?([0-9]{1,30}(\.[0-9]{0,30})?|\.[0-9]{1,30})")
 _CENT = Decimal("0.01")
+_AMOUNT, _STAKE = Message("amount"), Message("stake")
 
 
 class Cents(int):
@@ -31,25 +33,32 @@ def display_cents(cents: int) -> str:
     return f"{'−' if cents < 0 else ''}{whole:,}.{fraction:02d}"
 
 
-def parse_cents(amount: object, *, name: str = "amount", code: Code = Code.INVALID_REQUEST) -> int:
+def parse_cents(amount: object, *, name: str = _AMOUNT, code: Code = Code.INVALID_REQUEST) -> int:
     """The cents in a decimal string, an integer or a Decimal, of either sign."""
+
+    def refused(message: Message) -> Refusal:
+        return Refusal(code, Message(message.template, name=name, amount=quoted(amount)))
+
     if isinstance(amount, str) and _PLAIN_DECIMAL.fullmatch(amount.strip()):
         number = Decimal(amount.strip())
     elif isinstance(amount, int | Decimal) and not isinstance(amount, bool):
         number = Decimal(amount)
     else:
-        raise Refusal(code, f"The {name} must be a number such as 1.50, not {quoted(amount)}.")
+        raise refused(Message("The %(name)s must be a number such as 1.50, not %(amount)s."))
     if not number.is_finite():
-        raise Refusal(code, f"The {name} must be a finite number, not {quoted(amount)}.")
+        raise refused(Message("The %(name)s must be a finite number, not %(amount)s."))
     if number.copy_abs() > MAX_CENTS * _CENT:
-        raise Refusal(code, f"The {name} {quoted(amount)} is too large.")
+        raise refused(Message("The %(name)s %(amount)s is too large."))
     if number != number.quantize(_CENT):
-        raise Refusal(code, f"The {name} {quoted(amount)} has a fraction of a cent.")
+        raise refused(Message("The %(name)s %(amount)s has a fraction of a cent."))
     return int(number * 100)
 
 
 def parse_stake(amount: object) -> int:
-    cents = parse_cents(amount, name="stake", code=Code.INVALID_STAKE)
+    cents = parse_cents(amount, name=_STAKE, code=Code.INVALID_STAKE)
     if cents <= 0:
-        raise Refusal(Code.INVALID_STAKE, f"The stake must be above zero, not {quoted(amount)}.")
+        raise Refusal(
+            Code.INVALID_STAKE,
+            Message("The stake must be above zero, not %(amount)s.", amount=quoted(amount)),
+        )
     return cents

@@ -1,9 +1,11 @@
-"""A round as archives and replies write it, read without trusting it."""
+"""Reading the fields of a JSON object without trusting them."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
+from functools import reduce
 from typing import Any
 
 from games.core.cents import format_cents, parse_cents
+from games.core.messages import Message
 from games.core.refusals import Code, Refusal, quoted
 
 ARCHIVE_FORMAT = "fairhouse-archive/1"
@@ -18,43 +20,61 @@ def read_cents(record: Mapping[str, Any], field: str) -> int:
 def read_stake(record: Mapping[str, Any]) -> int:
     cents = read_cents(record, "stake")
     if cents <= 0:
-        raise _impossible(f"A stake of {format_cents(cents)} is impossible.")
+        raise _impossible(Message("A stake of %(stake)s is impossible.", stake=format_cents(cents)))
     return cents
 
 
 def read_integer(record: Mapping[str, Any], field: str) -> int:
     value = _read(record, field)
     if type(value) is not int:
-        raise _impossible(f"The {field} must be a whole number, not {quoted(value)}.")
+        raise _impossible(
+            Message(
+                "The %(field)s must be a whole number, not %(value)s.",
+                field=field,
+                value=quoted(value),
+            )
+        )
     return value
 
 
 def read_text(record: Mapping[str, Any], field: str, choices: Collection[str] = ()) -> str:
     value = _read(record, field)
     if not isinstance(value, str) or (choices and value not in choices):
-        expected = " or ".join(choices) or "text"
-        raise _impossible(f"The {field} must be {expected}, not {quoted(value)}.")
+        expected = _one_of(choices) if choices else Message("text")
+        raise _impossible(
+            Message(
+                "The %(field)s must be %(expected)s, not %(value)s.",
+                field=field,
+                expected=expected,
+                value=quoted(value),
+            )
+        )
     return value
 
 
 def read_objects(record: Mapping[str, Any], field: str, most: int) -> list[Record]:
     value = _read(record, field)
     if not isinstance(value, list) or not all(isinstance(item, dict) for item in value):
-        raise _impossible(f"The {field} must be a list of objects.")
+        raise _impossible(Message("The %(field)s must be a list of objects.", field=field))
     if not 1 <= len(value) <= most:
-        raise _impossible(f"A round has 1 to {most} {field}, not {len(value)}.")
+        raise _impossible(
+            Message(
+                "A round has 1 to %(most)s %(field)s, not %(count)s.",
+                most=most,
+                field=field,
+                count=len(value),
+            )
+        )
     return value
 
 
-def amount_mismatch(what: str, recorded_cents: int, expected_cents: int) -> Iterator[str]:
-    if recorded_cents != expected_cents:
-        recorded, expected = format_cents(recorded_cents), format_cents(expected_cents)
-        yield f"{what} is {recorded}, but should be {expected}."
+def _one_of(choices: Collection[str]) -> str:
+    return reduce(lambda a, b: Message("%(either)s or %(other)s", either=a, other=b), choices)
 
 
 def _read(record: Mapping[str, Any], field: str) -> Any:
     if record.get(field) is None:
-        raise _impossible(f"The field {field} is missing.")
+        raise _impossible(Message("The field %(field)s is missing.", field=field))
     return record[field]
 
 

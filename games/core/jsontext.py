@@ -4,6 +4,7 @@ import json
 from decimal import Decimal
 from typing import Any
 
+from games.core.messages import Message
 from games.core.refusals import Code, Refusal, quoted
 
 
@@ -14,7 +15,14 @@ def parse_json(text: str | bytes, *, name: str, code: Code = Code.INVALID_REQUES
         fields: dict[str, Any] = {}
         for key, value in pairs:
             if key in fields:
-                raise Refusal(code, f"The {name} gives the field {quoted(key)} twice.")
+                raise Refusal(
+                    code,
+                    Message(
+                        "The %(name)s gives the field %(field)s twice.",
+                        name=name,
+                        field=quoted(key),
+                    ),
+                )
             fields[key] = value
         return fields
 
@@ -23,11 +31,17 @@ def parse_json(text: str | bytes, *, name: str, code: Code = Code.INVALID_REQUES
             text, parse_float=Decimal, parse_constant=Decimal, object_pairs_hook=without_repeats
         )
     except UnicodeDecodeError:
-        raise Refusal(code, f"The {name} is not Unicode text: it must be UTF-8.") from None
+        detail = Message("The %(name)s is not Unicode text: it must be UTF-8.", name=name)
     except json.JSONDecodeError as error:
-        place = f"line {error.lineno}, column {error.colno}"
-        raise Refusal(code, f"The {name} is not valid JSON: {error.msg} ({place}).") from None
+        detail = Message(
+            "The %(name)s is not valid JSON: %(cause)s (line %(line)s, column %(column)s).",
+            name=name,
+            cause=error.msg,
+            line=error.lineno,
+            column=error.colno,
+        )
     except RecursionError:
-        raise Refusal(code, f"The {name} is nested too deeply.") from None
+        detail = Message("The %(name)s is nested too deeply.", name=name)
     except (ValueError, ArithmeticError):
-        raise Refusal(code, f"The {name} holds a number that is too large.") from None
+        detail = Message("The %(name)s holds a number that is too large.", name=name)
+    raise Refusal(code, detail)

@@ -26,7 +26,10 @@ class Code(StrEnum):
 
 
 class Refusal(Exception):
-    """A request that changes nothing. `detail` tells a person what to do about it."""
+    """A request that changes nothing. `detail` tells a person what to do about it.
+
+    A detail that players can see is a `Message`, so that it can be translated.
+    """
 
     def __init__(self, code: Code, detail: str, retry_after_seconds: int | None = None) -> None:
         super().__init__(code, detail, retry_after_seconds)

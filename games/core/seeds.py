@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from games.core.messages import Message
 from games.core.refusals import Code, Refusal, quoted
 
 MAX_CLIENT_SEED_LENGTH = 64
@@ -17,11 +18,14 @@ def clean_hex_64(typed: str, *, name: str) -> str:
     """A server seed or a commitment, forgiving the spaces and capitals that pasting adds."""
     text = "".join(typed.split()).lower()
     if not _HEX_64.fullmatch(text):
-        raise Refusal(
-            Code.INVALID_REQUEST,
-            f"The {name} must be 64 characters, each 0 to 9 or a to f; this has {len(text)}"
-            + (", and not all are hexadecimal." if len(text) == 64 else "."),
+        detail = Message(
+            "The %(name)s must be 64 characters, each 0 to 9 or a to f; "
+            "this has %(count)s%(more)s.",
+            name=name,
+            count=len(text),
+            more=Message(", and not all are hexadecimal") if len(text) == 64 else "",
         )
+        raise Refusal(Code.INVALID_REQUEST, detail)
     return text
 
 
@@ -30,14 +34,21 @@ def clean_client_seed(typed: str) -> str:
     if not 1 <= len(seed) <= MAX_CLIENT_SEED_LENGTH:
         raise Refusal(
             Code.INVALID_REQUEST,
-            f"The client seed must have 1 to {MAX_CLIENT_SEED_LENGTH} characters, not {len(seed)}.",
+            Message(
+                "The client seed must have 1 to %(most)s characters, not %(count)s.",
+                most=MAX_CLIENT_SEED_LENGTH,
+                count=len(seed),
+            ),
         )
     for character in seed:
         is_space = unicodedata.category(character) == "Zs"
         if not (character.isprintable() or is_space or character in _JOINERS):
             raise Refusal(
                 Code.INVALID_REQUEST,
-                f"The client seed must be printable, but holds U+{ord(character):04X}.",
+                Message(
+                    "The client seed must be printable, but holds U+%(code)s.",
+                    code=f"{ord(character):04X}",
+                ),
             )
     return seed
 
@@ -48,6 +59,10 @@ def clean_nonce(typed: str | int) -> int:
     if not re.fullmatch(r"[0-9]{1,16}", text) or int(text) > MAX_NONCE:
         raise Refusal(
             Code.INVALID_REQUEST,
-            f"The nonce must be a whole number from 0 to {MAX_NONCE}, not {quoted(typed)}.",
+            Message(
+                "The nonce must be a whole number from 0 to %(most)s, not %(typed)s.",
+                most=MAX_NONCE,
+                typed=quoted(typed),
+            ),
         )
     return int(text)

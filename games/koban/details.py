@@ -2,18 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import datetime
 
 from games.core.cents import format_cents
 from games.core.fields import Record
 from games.koban.models import Flip, Ride
 from games.rounds.models import Round
 from games.rules import koban
+from games.rules.versions import versions_of
+
+
+def rules_of(ride: Round) -> koban.KobanRules:
+    return versions_of(koban.KobanRules)[ride.rules_version]
 
 
 def ride_details(played: Round, flips: Sequence[Flip], ending: str | None) -> Record:
     pot_cents = played.payout_cents
     if pot_cents is None:
-        pot_cents = koban.pot_cents(played.stake_cents, len(flips))
+        pot_cents = rules_of(played).pot_cents(played.stake_cents, len(flips))
     return {
         "flips": [{"call": flip.call, "face": flip.face} for flip in flips],
         "pot": format_cents(pot_cents),
@@ -35,3 +41,11 @@ def read_details(rounds: Sequence[Round]) -> dict[int, Record]:
         else:
             details[pk] = ride_details(by_id[pk], flips[pk], ending)
     return details
+
+
+def read_flip_times(rounds: Sequence[Round]) -> dict[int, list[datetime]]:
+    times = defaultdict(list)
+    flips = Flip.objects.filter(ride__in=[played.pk for played in rounds]).order_by("number")
+    for pk, made_at in flips.values_list("ride", "made_at"):
+        times[pk].append(made_at)
+    return times

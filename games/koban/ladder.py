@@ -5,9 +5,6 @@ from fractions import Fraction
 
 from games.rules import koban
 
-# What a flip is expected to cost, as a share of what rides on it.
-FLIP_PRICE = 1 - Fraction(koban.RUNG_HUNDREDTHS[1], 100) / len(koban.FACES)
-
 
 @dataclass(frozen=True, slots=True)
 class Rung:
@@ -19,10 +16,10 @@ class Rung:
     expected_return: Fraction
 
 
-def ladder(stake_cents: int) -> list[Rung]:
+def ladder(rules: koban.KobanRules, stake_cents: int) -> list[Rung]:
     rungs = []
     for wins in range(1, koban.MAX_FLIPS + 1):
-        pot_cents, one_in = koban.pot_cents(stake_cents, wins), len(koban.FACES) ** wins
+        pot_cents, one_in = rules.pot_cents(stake_cents, wins), len(koban.FACES) ** wins
         expected = Fraction(pot_cents, stake_cents * one_in)
-        rungs.append(Rung(wins, koban.RUNG_HUNDREDTHS[wins], one_in, pot_cents, expected))
+        rungs.append(Rung(wins, rules.rung_hundredths[wins], one_in, pot_cents, expected))
     return rungs

@@ -6,22 +6,31 @@ from django.db.models import Exists, OuterRef
 
 from games.core.cents import format_cents
 from games.core.fields import Record
+from games.core.messages import Message
 from games.core.refusals import Code, Refusal, quoted
 from games.house.events import record_event
 from games.house.models import Table
-from games.koban.details import ride_details
+from games.koban.details import ride_details, rules_of
 from games.koban.models import Flip, Ride
 from games.players.safer_play import refuse_if_barred
-from games.rounds.admission import admit_bet
-from games.rounds.idempotency import RequestKey, act_once
+from games.rounds.betting import (
+    Seat,
+    act_once,
+    admit_bet,
+    next_draw,
+    settle_round,
+    start_round,
+    take_seat,
+)
+from games.rounds.idempotency import RequestKey
 from games.rounds.models import Round, RoundQuerySet
-from games.rounds.play import next_draw, settle_round, start_round
 from games.rounds.records import find_round, round_record
-from games.rounds.seat import Seat, take_seat
 from games.rules import koban
+from games.rules.versions import newest
 from games.seeds.vault import stream_of
 from games.storage import clock, writes
 from games.storage.sweeps import sweep
+from games.wallet.services import keep_holding
 
 ABANDONED_AFTER = timedelta(days=30)
 
@@ -40,15 +49,16 @@ def buy(
     def play(seat: Seat) -> Record:
         admit_bet(
             seat,
-            stakes_cents={"a ride": stake_cents},
+            stakes_cents={Message("a ride"): stake_cents},
             server_seed_hash=server_seed_hash,
             may_stay_open=True,
         )
-        face = koban.face(*next_draw(seat), flip=1)
+        rules = newest(koban.KobanRules)
+        face = rules.face(*next_draw(seat), flip=1)
         ending = koban.forced_ending(1, won=call == face)
         played = start_round(
             seat,
-            rules_version=koban.VERSION,
+            rules=rules,
             stake_cents=stake_cents,
             payout_cents=0 if ending else None,
         )
@@ -70,14 +80,19 @@ def flip(
         played = _open_ride(seat, round_id)
         flips = _flips(played)
         if number != len(flips) + 1:
-            detail = f"This ride is at flip {len(flips) + 1}, not {number}. Reload to see it."
+            detail = Message(
+                "This ride is at flip %(due)s, not %(number)s. Reload to see it.",
+                due=len(flips) + 1,
+                number=number,
+            )
             raise Refusal(Code.STALE_FLIP, detail)
-        refuse_if_barred(seat.player, seat.now)
-        face = koban.face(stream_of(played.pair), played.nonce, number)
+        refuse_if_barred(seat.player, seat.clock_time)
+        face = rules_of(played).face(stream_of(played.pair), played.nonce, number)
         flips.append(Flip(ride_id=played.pk, number=number, call=call, face=face, made_at=seat.now))
         writes.insert(flips[-1:])
         if ending := koban.forced_ending(number, won=call == face):
             return _end(seat, played, flips, ending)
+        keep_holding(seat.wallet, at=seat.now)
         return round_record(played, ride_details(played, flips, None))
 
     return act_once(play, player_id=player_id, request_key=request_key)
@@ -101,7 +116,7 @@ def cash_out_abandoned_rides() -> None:
 
 
 def largest_payout_cents(table: Table) -> int:
-    return koban.pot_cents(table.max_stake_cents, koban.MAX_FLIPS)
+    return newest(koban.KobanRules).pot_cents(table.max_stake_cents, koban.MAX_FLIPS)
 
 
 def _cash_out_if_abandoned(found: Round) -> None:
@@ -125,7 +140,7 @@ def _abandoned_rides() -> RoundQuerySet:
 
 
 def _end(seat: Seat, played: Round, flips: list[Flip], ending: str) -> Record:
-    payout_cents = koban.payout_cents(played.stake_cents, len(flips), ending)
+    payout_cents = rules_of(played).payout_cents(played.stake_cents, len(flips), ending)
     settle_round(seat, played, payout_cents=payout_cents)
     Ride.objects.filter(pk=played.pk).update(ending=ending)
     return round_record(played, ride_details(played, flips, ending))
@@ -134,7 +149,7 @@ def _end(seat: Seat, played: Round, flips: list[Flip], ending: str) -> Record:
 def _open_ride(seat: Seat, round_id: str) -> Round:
     played = find_round(player_id=seat.player.pk, round_id=round_id, game=koban.GAME)
     if not played.is_open:
-        raise Refusal(Code.RIDE_CLOSED, "This ride has already ended.")
+        raise Refusal(Code.RIDE_CLOSED, Message("This ride has already ended."))
     return played
 
 
@@ -144,4 +159,7 @@ def _flips(played: Round) -> list[Flip]:
 
 def _check_call(call: str) -> None:
     if call not in koban.FACES:
-        raise Refusal(Code.INVALID_REQUEST, f"The call must be omote or ura, not {quoted(call)}.")
+        raise Refusal(
+            Code.INVALID_REQUEST,
+            Message("The call must be omote or ura, not %(call)s.", call=quoted(call)),
+        )

@@ -8,9 +8,9 @@ from games.core.cents import format_cents, parse_cents, parse_stake
 from games.core.refusals import Code, Refusal
 from games.house.models import Table
 from games.koban import services
-from games.koban.ladder import FLIP_PRICE, ladder
+from games.koban.ladder import ladder
 from games.players.models import Player
-from games.rounds.records import open_round_record
+from games.rounds.records import open_rounds
 from games.rounds.views import (
     player_page,
     posted_key,
@@ -19,6 +19,7 @@ from games.rounds.views import (
     why_not_playing,
 )
 from games.rules import koban
+from games.rules.versions import newest, versions_of
 from games.web.throttles import throttle
 from games.web.typed_amounts import typed_cents
 
@@ -40,14 +41,17 @@ def table(request: HttpRequest, player: Player) -> HttpResponse:
             refusal = refused
 
     limits = Table.of(koban.GAME)
-    ride = open_round_record(player.pk)
+    ride = open_rounds(player.pk).get(koban.GAME)
     if ride is None and typed_stake is None:
         ride = next(iter(recent_rounds(player, game=koban.GAME, count=1)), None)
     usual_cents = min(max(_USUAL_STAKE_CENTS, limits.min_stake_cents), limits.max_stake_cents)
     stake_cents = parse_cents(ride["stake"]) if ride else typed_stake or usual_cents
-    rungs = ladder(stake_cents)
-    wins = sum(flip["call"] == flip["face"] for flip in ride["flips"]) if ride else 0
     is_open = ride is not None and ride["status"] == "open"
+    versions, rules = versions_of(koban.KobanRules), newest(koban.KobanRules)
+    if ride and is_open:
+        rules = versions[ride["rules_version"]]
+    rungs = ladder(rules, stake_cents)
+    wins = sum(flip["call"] == flip["face"] for flip in ride["flips"]) if ride else 0
     context = {
         "ride": ride,
         "is_open": is_open,
@@ -58,11 +62,12 @@ def table(request: HttpRequest, player: Player) -> HttpResponse:
         "stake_cents": stake_cents,
         "stake_text": (refusal and request.POST.get("stake")) or format_cents(stake_cents),
         "limits": limits,
-        "price": FLIP_PRICE,
+        "price": rules.flip_price,
         "closed": why_not_playing(player, limits),
         "for_scripts": {
             "ride": ride,
-            "rungHundredths": koban.RUNG_HUNDREDTHS,
+            "rungHundredths": rules.rung_hundredths,
+            "ladders": {version: each.rung_hundredths for version, each in versions.items()},
             "leastCents": limits.min_stake_cents,
             "mostCents": limits.max_stake_cents,
         },
@@ -72,13 +77,14 @@ def table(request: HttpRequest, player: Player) -> HttpResponse:
 
 @require_safe
 def rules(request: HttpRequest) -> HttpResponse:
+    rules = newest(koban.KobanRules)
     context = {
-        "rungs": ladder(_USUAL_STAKE_CENTS),
+        "rungs": ladder(rules, _USUAL_STAKE_CENTS),
         "stake_cents": _USUAL_STAKE_CENTS,
-        "price": FLIP_PRICE,
+        "price": rules.flip_price,
         "max_flips": koban.MAX_FLIPS,
         "idle_days": services.ABANDONED_AFTER.days,
-        "version": koban.VERSION,
+        "version": rules.version,
         "limits": Table.of(koban.GAME),
     }
     return render(request, "koban/rules.html", context)

@@ -52,7 +52,9 @@ def open_account(player: Player) -> Player:
     """Saves a new player with a wallet, the grant, an active seed pair and the next commitment."""
     now = player.date_joined = clock.now()
     player.save()
-    grant(Wallet.objects.create(player=player), cents=House.current().grant_cents, at=now)
+    Wallet.objects.create(player_id=player.pk)
+    with lock_player(player.pk):
+        grant(Wallet.objects.get(pk=player.pk), cents=House.current().grant_cents, at=now)
     first = lifecycle.commit_next(player_id=player.pk, at=now)
     lifecycle.activate(first, client_seed=None, at=now)
     lifecycle.commit_next(player_id=player.pk, at=now)

@@ -1,5 +1,7 @@
 """Signing up, getting a token, and asking who one is."""
 
+from typing import Any
+
 from django.contrib.auth import authenticate
 from django.contrib.auth.signals import user_logged_in
 from django.utils.decorators import method_decorator
@@ -15,7 +17,8 @@ from games.lobby import accounts
 from games.players.models import Player
 from games.players.tokens import issue_token
 from games.rounds.api import PlayerApiView
-from games.rounds.records import open_round_record
+from games.rounds.contract import GAMES
+from games.rounds.records import open_rounds
 from games.rounds.serializers import AnyRoundField
 from games.wallet.models import Wallet
 from games.web.api import PublicApiView, replies
@@ -39,7 +42,11 @@ class NewPlayerSerializer(TokenSerializer):
 class MeSerializer(serializers.Serializer):
     username = serializers.CharField()
     balance = AmountField()
-    open_ride = AnyRoundField(allow_null=True)
+    open_rounds = serializers.ListField(child=AnyRoundField())
+
+    def get_fields(self) -> dict[str, Any]:
+        own = {field: AnyRoundField(allow_null=True) for field in _games_by_field()}
+        return {**super().get_fields(), **own}
 
 
 class PlayersView(PublicApiView):
@@ -80,10 +87,20 @@ class TokensView(PublicApiView):
 class MeView(PlayerApiView):
     @extend_schema(responses=replies({200: MeSerializer}))
     def get(self, request: Request) -> Response:
-        """Your balance, and your open ride if you have one."""
+        """Your balance, and your open rounds."""
+        records = open_rounds(self.player_id)
         reply = {
             "username": request.user.get_username(),
             "balance": format_cents(Wallet.objects.get(pk=self.player_id).balance_cents),
-            "open_ride": open_round_record(self.player_id),
+            "open_rounds": list(records.values()),
+            **{field: records.get(game) for field, game in _games_by_field().items()},
         }
         return Response(reply)
+
+
+def _games_by_field() -> dict[str, str]:
+    return {
+        game.staying_open.me_field: game.name
+        for game in GAMES.values()
+        if game.staying_open and game.staying_open.me_field
+    }

@@ -2,15 +2,29 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
 
 from django.db import transaction
 
 from games.core.refusals import Code, Refusal
 from games.players.models import Player
-from games.storage import sql
 from games.storage.statements import Select
 
-_locked_player = Select(sql.LOCKED_PLAYER, player=Player)
+# Alone in its statement: a join here would come back empty after waiting behind a rotation.
+_locked_player = Select(
+    "SELECT {player} FROM players_player player WHERE player.id = %(player)s {lock}", player=Player
+)
+
+
+@dataclass(slots=True)
+class Lock:
+    player_id: int
+    # Replaced whenever what was read under this lock goes out of date.
+    turn: object
+
+
+_held: ContextVar[Lock | None] = ContextVar("held_lock", default=None)
 
 
 @contextmanager
@@ -20,8 +34,22 @@ def lock_player(player_id: int) -> Iterator[Player]:
     Read everything, and take the time, after this. PostgreSQL locks the one row, up to the
     connection's lock timeout; SQLite's IMMEDIATE transaction locks the whole file.
     """
-    with transaction.atomic():
-        rows = _locked_player(player=player_id)
-        if not rows:
-            raise Refusal(Code.NOT_FOUND, "There is no such player.")
-        yield rows[0][0]
+    lock = held_lock(player_id) or Lock(player_id, object())
+    outer = _held.set(lock)
+    try:
+        with transaction.atomic():
+            rows = _locked_player(player=player_id)
+            if not rows:
+                raise Refusal(Code.NOT_FOUND, "There is no such player.")
+            yield rows[0][0]
+    except BaseException:
+        # An outer block may go on after this one was rolled back.
+        lock.turn = object()
+        raise
+    finally:
+        _held.reset(outer)
+
+
+def held_lock(player_id: int) -> Lock | None:
+    lock = _held.get()
+    return lock if lock and lock.player_id == player_id else None

@@ -62,6 +62,10 @@ class Period(models.TextChoices):
     def start(self, now: datetime) -> datetime:
         return clock.day_start(self.first_day(clock.business_date(now)))
 
+    def end(self, now: datetime) -> datetime:
+        longest = timedelta(days={"day": 1, "week": 7, "month": 31}[self.value])
+        return clock.day_start(self.first_day(self.first_day(clock.business_date(now)) + longest))
+
 
 class LossLimit(models.Model):
     """A player's own cap on net losses. A null amount means no limit."""

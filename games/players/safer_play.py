@@ -2,7 +2,8 @@
 
 from datetime import datetime, timedelta
 
-from games.core.cents import MAX_CENTS
+from games.core.cents import MAX_CENTS, Cents
+from games.core.messages import Message
 from games.core.refusals import Code, Refusal
 from games.players.locking import lock_player
 from games.players.models import LossLimit, Period, Player
@@ -11,12 +12,17 @@ from games.storage import clock
 LOOSENING_DELAY = timedelta(hours=24)
 LONGEST_BREAK = timedelta(days=5 * 366)
 LONGEST_REALITY_CHECK_MINUTES = 240
+LIMIT_NAMES: dict[str, Message] = {
+    Period.DAY: Message("daily loss limit"),
+    Period.WEEK: Message("weekly loss limit"),
+    Period.MONTH: Message("monthly loss limit"),
+}
 
 
 def set_loss_limit(*, player_id: int, period: Period, amount_cents: int | None) -> LossLimit:
     """A tighter limit holds at once. A looser one, or none, waits out the delay."""
     if amount_cents is not None and not 0 <= amount_cents <= MAX_CENTS:
-        raise Refusal(Code.INVALID_REQUEST, "A loss limit is an amount of zero or more.")
+        raise Refusal(Code.INVALID_REQUEST, Message("A loss limit is an amount of zero or more."))
     with lock_player(player_id) as player:
         now = clock.now()
         limit, _ = LossLimit.objects.get_or_create(player=player, period=period)
@@ -51,7 +57,35 @@ def set_reality_check(*, player_id: int, minutes: int | None) -> None:
 def refuse_if_barred(player: Player, now: datetime) -> None:
     """Stops anything that puts money at risk. Cashing out and verifying never come here."""
     if player.blocked_at is not None or not player.is_active:
-        raise Refusal(Code.ACCOUNT_BLOCKED, "This account is blocked. Please contact the operator.")
+        raise Refusal(
+            Code.ACCOUNT_BLOCKED, Message("This account is blocked. Please contact the operator.")
+        )
     if player.excluded_until is not None and now < player.excluded_until:
-        until = clock.local_text(player.excluded_until)
-        raise Refusal(Code.ACCOUNT_BLOCKED, f"You chose to take a break until {until}.")
+        until = clock.LocalTime(player.excluded_until)
+        raise Refusal(
+            Code.ACCOUNT_BLOCKED, Message("You chose to take a break until %(until)s.", until=until)
+        )
+
+
+def refuse_if_over_limit(
+    limits: list[tuple[LossLimit, int]], stake_cents: int, now: datetime
+) -> None:
+    """Each limit comes with the player's net result in its period, in cents."""
+    passed = [
+        (Period(limit.period).end(now), limit_cents + result_cents, limit_cents, limit.period)
+        for limit, result_cents in limits
+        if (limit_cents := limit.cents_at(now)) is not None
+        and stake_cents > limit_cents + result_cents
+    ]
+    if passed:
+        # The one that lasts longest decides when play resumes.
+        end, left_cents, limit_cents, period = max(passed, key=lambda each: (each[0], -each[1]))
+        detail = Message(
+            "That could pass your %(name)s of %(limit)s: %(left)s of it is left. "
+            "It starts afresh on %(end)s.",
+            name=LIMIT_NAMES[period],
+            limit=Cents(limit_cents),
+            left=Cents(max(left_cents, 0)),
+            end=clock.LocalTime(end),
+        )
+        raise Refusal(Code.LIMIT_REACHED, detail)

@@ -5,12 +5,15 @@ import secrets
 
 from games.players.locking import lock_player
 from games.players.models import Player, Token
-from games.storage import sql
 from games.storage.statements import Select
 
 MAX_TOKENS_PER_PLAYER = 100
 
-_token_holder = Select(sql.TOKEN_HOLDER, player=Player)
+_token_holder = Select(
+    """SELECT {player} FROM players_token token
+    JOIN players_player player ON player.id = token.player_id WHERE token.digest = %(digest)s""",
+    player=Player,
+)
 
 
 def issue_token(*, player_id: int) -> str:

@@ -5,13 +5,12 @@ from games.house.models import Table
 from games.roulette.checksum import bets_checksum
 from games.roulette.details import spin_details
 from games.roulette.models import Bet, Spin
-from games.rounds.admission import admit_bet
-from games.rounds.idempotency import RequestKey, act_once
-from games.rounds.play import next_draw, start_round
+from games.rounds.betting import Seat, act_once, admit_bet, next_draw, start_round
+from games.rounds.idempotency import RequestKey
 from games.rounds.records import round_record
-from games.rounds.seat import Seat
 from games.rules import roulette
 from games.rules.roulette_keys import KINDS
+from games.rules.versions import newest
 from games.storage import writes
 
 
@@ -23,24 +22,24 @@ def spin(
     request_key: RequestKey | None = None,
 ) -> Record:
     """Plays one spin on (key, stake in cents) bets."""
-    stakes = roulette.merge_bets(bets)
+    rules, stakes = newest(roulette.RouletteRules), roulette.merge_bets(bets)
 
     def play(seat: Seat) -> Record:
         named = {key.text: cents for key, cents in stakes.items()}
         admit_bet(seat, stakes_cents=named, server_seed_hash=server_seed_hash)
-        pocket = roulette.spin(*next_draw(seat))
+        pocket = rules.spin(*next_draw(seat))
         played = start_round(
             seat,
-            rules_version=roulette.VERSION,
+            rules=rules,
             stake_cents=sum(stakes.values()),
-            payout_cents=roulette.payout_cents(stakes, pocket),
+            payout_cents=rules.payout_cents(stakes, pocket),
         )
         settled = [
             Bet(
                 spin_id=played.pk,
                 key=key.text,
                 stake_cents=cents,
-                payout_cents=key.payout_cents(cents, pocket),
+                payout_cents=rules.key_payout_cents(key, cents, pocket),
             )
             for key, cents in stakes.items()
         ]

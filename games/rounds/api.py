@@ -7,9 +7,11 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from games.core.messages import Message
 from games.core.refusals import Code, Refusal
 from games.players.authentication import IsPlayer
 from games.rounds import serializers
+from games.rounds.betting import withdraw_request
 from games.rounds.idempotency import RequestKey
 from games.rounds.models import MAX_REQUEST_KEY_LENGTH
 from games.rounds.records import archive_chunks, find_round, round_records, rounds_of
@@ -68,6 +70,15 @@ class RotateView(ActionApiView):
         )
 
 
+class WithdrawalView(ActionApiView):
+    @extend_schema(request=None, responses=replies({200: serializers.WithdrawalSerializer}))
+    def post(self, request: Request) -> Response:
+        """Learn what became of the request with this key, and make sure it is not done later."""
+        if (key := self.request_key) is None:
+            raise Refusal(Code.INVALID_REQUEST, "Send the Idempotency-Key of the request.")
+        return Response({"reply": withdraw_request(player_id=self.player_id, request_key=key)})
+
+
 class PairsView(PlayerApiView):
     pagination_class = NewestFirst
 
@@ -87,7 +98,7 @@ class ArchiveView(PlayerApiView):
         """A pair with all its rounds, for `fairhouse verify`."""
         pair = pairs_of(self.player_id).filter(server_seed_hash=server_seed_hash.lower()).first()
         if pair is None:
-            raise Refusal(Code.NOT_FOUND, "You have no seed pair with that commitment.")
+            raise Refusal(Code.NOT_FOUND, Message("You have no seed pair with that commitment."))
         filename = f"fairhouse-archive-{pair.server_seed_hash[:12]}.json"
         return download(filename, archive_chunks(pair), "application/json")
 

@@ -1,33 +1,105 @@
-"""The games that this house runs. Shared code asks here, and never which game it has."""
+"""What a game declares, once, in its `game.py`. Shared code asks here, never which game it has."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
 
+from django.core import checks
+from django.template import TemplateDoesNotExist
+from django.template.loader import get_template
+from django.urls import NoReverseMatch, reverse
 from rest_framework.serializers import Serializer
 
 from games.core.fields import Record
 from games.house.models import Table
+from games.rounds.betting import Seat
 from games.rounds.models import Round
-from games.rounds.seat import Seat
+from games.rules.ruleset import Rules
+from games.rules.versions import versions_of
+
+
+@dataclass(frozen=True, slots=True)
+class StayingOpen:
+    """What a game adds if its rounds can last for several actions."""
+
+    # Ends an open round in the player's favour.
+    end: Callable[[Seat, Round], object]
+    # When each of a round's wagers was made, by round id, in a fixed number of queries.
+    read_wager_times: Callable[[Sequence[Round]], dict[int, list[datetime]]]
+    # A field of `GET me/` that holds this game's open round alone.
+    me_field: str = ""
 
 
 @dataclass(frozen=True, slots=True)
 class Game:
-    name: str
+    # Its versions stand in `games.rules.versions`, where the offline verifier finds them too.
+    rules: type[Rules]
     title: str
+    short_title: str
     # The game's own fields of each round, by round id, in a fixed number of queries.
     read_details: Callable[[Sequence[Round]], dict[int, Record]]
     # Describes those rounds in the API's schema.
     serializer: type[Serializer]
     largest_payout_cents: Callable[[Table], int]
-    # Ends an open round in the player's favour. None for a game whose rounds settle at once.
-    end_open_round: Callable[[Seat, Round], object] | None = None
+    # Modules of URL patterns. The first is served under /<name>/, and names `table` and `rules`.
+    urls: str
+    api_urls: str
+    staying_open: StayingOpen | None = None
+    # What the verify page needs beside the seeds and the nonce to show a round's working.
+    working_options: Callable[[Record], dict[str, Any]] = lambda record: {}
     # What is wrong with a stored round that replays without fault.
     signs_of_editing: Callable[[Round], list[str]] = lambda played: []
 
+    @property
+    def name(self) -> str:
+        return self.rules.game
 
+    @property
+    def templates(self) -> dict[str, str]:
+        """The lobby's card; a round in a line, on its page and in a CSV; an open round's notice."""
+        files = ["card.html", "summary.html", "round.html", "details.txt"]
+        files += ["open_notice.html"] if self.staying_open else []
+        return {file.partition(".")[0]: f"{self.name}/{file}" for file in files}
+
+    @property
+    def table_url(self) -> str:
+        return reverse(f"{self.name}:table")
+
+    @property
+    def rules_url(self) -> str:
+        return reverse(f"{self.name}:rules")
+
+
+# In the order of INSTALLED_APPS, which is the lobby's.
 GAMES: dict[str, Game] = {}
 
 
 def register(game: Game) -> None:
     GAMES[game.name] = game
+
+
+@checks.register()
+def check_games(**_: Any) -> list[checks.Error]:
+    return [
+        checks.Error(f"The game {game.name} lacks {part}.", id="rounds.E001")
+        for game in GAMES.values()
+        for part in _missing_parts(game)
+    ]
+
+
+def _missing_parts(game: Game) -> Iterator[str]:
+    if not versions_of(game.rules):
+        yield "an entry in games.rules.versions.RULES"
+    if bool(game.staying_open) == (game.rules.replay_open is Rules.replay_open):
+        yield "one of `staying_open` and its rules' `replay_open`"
+    for template in game.templates.values():
+        try:
+            get_template(template)
+        except TemplateDoesNotExist:
+            yield f"the template {template}"
+    for page in ("table", "rules"):
+        try:
+            reverse(f"{game.name}:{page}")
+        except NoReverseMatch:
+            yield f"a URL named {game.name}:{page}"

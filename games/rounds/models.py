@@ -2,12 +2,15 @@ import uuid
 
 from django.conf import settings
 from django.db import models
+from django.db.models.functions import Coalesce
 
 from games.seeds.models import SeedPair
 
 MAX_REQUEST_KEY_LENGTH = 255
 
 _OPEN = models.Q(settled_at__isnull=True)
+# When the round last moved money, and so the moment of its `balance_after_cents`.
+MOVED_AT = Coalesce("settled_at", "created_at")
 
 
 class RoundQuerySet(models.QuerySet["Round"]):
@@ -57,6 +60,7 @@ class Round(models.Model):
         ]
         indexes = [
             models.Index(fields=["player", "created_at", "id"], name="round_history"),
+            models.Index("player", MOVED_AT, "id", name="round_by_last_movement"),
             models.Index(fields=["settled_at", "id"], name="round_settlement"),
             # `settled_at` is always null in these, but without it SQLite prefers a full index and
             # reads a player's whole history to find their open ride.

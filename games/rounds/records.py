@@ -6,6 +6,7 @@ from uuid import UUID
 
 from games.core.cents import format_cents
 from games.core.fields import ARCHIVE_FORMAT, Record
+from games.core.messages import Message
 from games.core.refusals import Code, Refusal
 from games.rounds.contract import GAMES
 from games.rounds.models import Round, RoundQuerySet
@@ -26,7 +27,7 @@ def find_round(*, player_id: int, round_id: str | UUID, game: str | None = None)
     except (ValueError, Round.DoesNotExist):
         found = None
     if found is None or game not in (None, found.game):
-        raise Refusal(Code.NOT_FOUND, "You have no round with that id.")
+        raise Refusal(Code.NOT_FOUND, Message("You have no round with that id."))
     return found
 
 
@@ -57,8 +58,9 @@ def round_records(rounds: Sequence[Round]) -> list[Record]:
     return [round_record(played, details.get(played.pk, {})) for played in rounds]
 
 
-def open_round_record(player_id: int) -> Record | None:
-    return next(iter(round_records(list(rounds_of(player_id).open()))), None)
+def open_rounds(player_id: int) -> dict[str, Record]:
+    """The player's open rounds, by game. A game has at most one."""
+    return {record["game"]: record for record in round_records(list(rounds_of(player_id).open()))}
 
 
 def archive_chunks(pair: SeedPair) -> Iterator[bytes]:

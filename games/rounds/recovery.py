@@ -1,10 +1,10 @@
 """Making a restored database safe to play on."""
 
 from games.house.events import record_event
+from games.rounds.betting import take_seat
 from games.rounds.contract import GAMES
 from games.rounds.records import rounds_of
 from games.rounds.rotation import reveal_due_pairs, rotate_seat
-from games.rounds.seat import take_seat
 from games.seeds.models import Cause
 from games.storage.paging import keyset_pages
 from games.wallet.models import Wallet
@@ -20,8 +20,8 @@ def retire_restored_seeds() -> tuple[int, int]:
         for wallet in page:
             with take_seat(wallet.player_id) as seat:
                 for open_round in list(rounds_of(wallet.player_id).open()):
-                    if end := GAMES[open_round.game].end_open_round:
-                        end(seat, open_round)
+                    if staying_open := GAMES[open_round.game].staying_open:
+                        staying_open.end(seat, open_round)
                         ended += 1
                 rotate_seat(seat, cause=Cause.RESTORE)
             players += 1

@@ -6,14 +6,15 @@ from datetime import datetime, timedelta
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from games.core.fields import Record
+from games.core.messages import Message
 from games.core.refusals import Code, Refusal
 from games.core.seeds import clean_client_seed
 from games.house.events import record_event
 from games.players.locking import lock_player
 from games.players.models import Player
-from games.rounds.idempotency import RequestKey, act_once
+from games.rounds.betting import Seat, act_once, take_seat
+from games.rounds.idempotency import RequestKey
 from games.rounds.models import Round
-from games.rounds.seat import Seat, take_seat
 from games.seeds import lifecycle
 from games.seeds.disclosure import pair_record, seeds_record
 from games.seeds.keys import SeedKeyError
@@ -41,10 +42,14 @@ def rotate_for_player(
     def rotate(seat: Seat) -> Record:
         upcoming = _next_pair(seat)
         if next_server_seed_hash not in (None, upcoming.server_seed_hash):
-            detail = "Your next server seed has changed. Look at its commitment, then rotate again."
+            detail = Message(
+                "Your next server seed has changed. Look at its commitment, then rotate again."
+            )
             raise Refusal(Code.SEED_CHANGED, detail)
         if seat.pair.rounds.open().exists():
-            detail = "Finish your ride first: revealing this seed would give away its faces."
+            detail = Message(
+                "Finish your ride first: revealing this seed would give away the rest."
+            )
             raise Refusal(Code.RIDE_OPEN, detail)
         _replace(seat.pair, upcoming, client_seed=chosen, cause=Cause.PLAYER, at=seat.now)
         _reveal_unless_in_play(seat.pair, actor=seat.player, at=seat.now)

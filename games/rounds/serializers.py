@@ -78,6 +78,12 @@ class RotationSerializer(SeedsSerializer):
     revealed = PairSerializer()
 
 
+class WithdrawalSerializer(serializers.Serializer):
+    reply = serializers.DictField(
+        allow_null=True, help_text="Null if the request was not done, and so never will be."
+    )
+
+
 class ArchiveSerializer(PairSerializer):
     format = serializers.ChoiceField([ARCHIVE_FORMAT])
     server_seed = Hex64Field(allow_null=True, help_text="Null until revealed.")

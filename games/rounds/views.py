@@ -1,4 +1,4 @@
-"""What the pages that need a player share, and what both games' tables do."""
+"""What the pages that need a player share, and what every table does."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -7,6 +7,7 @@ from typing import Any
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
@@ -22,6 +23,7 @@ from games.rounds.sitting import keep_sitting, wallet_of
 from games.storage import clock
 from games.web.errors import status_of
 from games.web.throttles import throttle
+from games.web.wording import translated
 
 View = Callable[..., HttpResponseBase]
 
@@ -70,9 +72,11 @@ def render_refusable(
 ) -> HttpResponse:
     if refusal is None:
         return render(request, template, context)
-    problem = refusal.detail
+    problem = translated(refusal.detail)
     if refusal.code is Code.IDEMPOTENCY_CONFLICT:
-        problem = "That form had already been sent, so nothing more was done. This page is fresh."
+        problem = _(
+            "That form had already been sent, so nothing more was done. This page is fresh."
+        )
     return render(request, template, {**context, "problem": problem}, status=status_of(refusal))
 
 
@@ -89,6 +93,6 @@ def why_not_playing(player: Player, table: Table) -> str:
     try:
         refuse_if_barred(player, clock.now())
     except Refusal as refusal:
-        return refusal.detail
+        return translated(refusal.detail)
     is_open = table.is_open and House.current().is_open
-    return "" if is_open else "This table is closed to new rounds for now."
+    return "" if is_open else _("This table is closed to new rounds for now.")

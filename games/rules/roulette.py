@@ -1,12 +1,17 @@
-"""European roulette, rules version 1."""
+"""European roulette."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from games.core import fields
+from games.core.cents import format_cents
+from games.core.fields import Record
+from games.core.messages import Message
 from games.core.refusals import Code, Refusal
 from games.core.stream import HashStream
-from games.rules.roulette_keys import POCKETS, BetKey, parse_key
+from games.rules.roulette_keys import KINDS, POCKETS, BetKey, parse_key
+from games.rules.ruleset import Rules, Wager, wrong_payout
 
 GAME = "roulette"
 VERSION = 1
@@ -33,39 +38,86 @@ def merge_bets(bets: Iterable[tuple[str, int]]) -> dict[BetKey, int]:
     for typed, stake_cents in bets:
         key = parse_key(typed)
         if stake_cents <= 0:
-            raise Refusal(Code.INVALID_STAKE, f"The stake on {key.text} must be above zero.")
+            raise Refusal(
+                Code.INVALID_STAKE,
+                Message("The stake on %(key)s must be above zero.", key=key.text),
+            )
         stakes[key] = stakes.get(key, 0) + stake_cents
     if not 1 <= len(stakes) <= MAX_KEYS:
         raise Refusal(
-            Code.INVALID_REQUEST, f"A spin takes bets on 1 to {MAX_KEYS} keys, not {len(stakes)}."
+            Code.INVALID_REQUEST,
+            Message(
+                "A spin takes bets on 1 to %(most)s keys, not %(count)s.",
+                most=MAX_KEYS,
+                count=len(stakes),
+            ),
         )
     return stakes
 
 
-def payout_cents(stakes: dict[BetKey, int], pocket: int) -> int:
-    return sum(key.payout_cents(stake_cents, pocket) for key, stake_cents in stakes.items())
+@dataclass(frozen=True)
+class RouletteRules(Rules):
+    game = GAME
+    bet_kinds = {prefix: kind.title for prefix, kind in KINDS.items()}
 
+    house_edge = 1 - RTP
+    spin = staticmethod(spin)
 
-def replay(stream: HashStream, nonce: int, record: fields.Record) -> Iterator[str]:
-    """Each way in which a settled spin differs from what the seeds and the rules give."""
-    pocket = spin(stream, nonce)
-    if (recorded := fields.read_integer(record, "pocket")) != pocket:
-        yield f"The pocket is {recorded}, but the seeds give {pocket}."
-    stakes: dict[BetKey, int] = {}
-    for bet in fields.read_objects(record, "bets", MAX_KEYS):
-        key = parse_key(fields.read_text(bet, "key"))
-        if key in stakes:
-            yield f"The key {key.text} is listed twice."
-        stake_cents = fields.read_stake(bet)
-        stakes[key] = stakes.get(key, 0) + stake_cents
-        yield from fields.amount_mismatch(
-            f"The payout on {key.text}",
-            fields.read_cents(bet, "payout"),
-            key.payout_cents(stake_cents, pocket),
+    def key_payout_cents(self, key: BetKey, stake_cents: int, pocket: int) -> int:
+        return key.payout_cents(stake_cents, pocket)
+
+    def payout_cents(self, stakes: dict[BetKey, int], pocket: int) -> int:
+        return sum(self.key_payout_cents(key, cents, pocket) for key, cents in stakes.items())
+
+    def replay(self, stream: HashStream, nonce: int, record: Record) -> Iterator[str]:
+        pocket = self.spin(stream, nonce)
+        if (recorded := fields.read_integer(record, "pocket")) != pocket:
+            yield Message(
+                "The pocket is %(recorded)s, but the seeds give %(drawn)s.",
+                recorded=recorded,
+                drawn=pocket,
+            )
+        stakes: dict[BetKey, int] = {}
+        for bet in fields.read_objects(record, "bets", MAX_KEYS):
+            key = parse_key(fields.read_text(bet, "key"))
+            if key in stakes:
+                yield Message("The key %(key)s is listed twice.", key=key.text)
+            stake_cents = fields.read_stake(bet)
+            stakes[key] = stakes.get(key, 0) + stake_cents
+            due = self.key_payout_cents(key, stake_cents, pocket)
+            if (paid := fields.read_cents(bet, "payout")) != due:
+                yield Message(
+                    "The payout on %(key)s is %(recorded)s, but should be %(due)s.",
+                    key=key.text,
+                    recorded=format_cents(paid),
+                    due=format_cents(due),
+                )
+        if (staked := fields.read_cents(record, "stake")) != sum(stakes.values()):
+            yield Message(
+                "The stake is %(recorded)s, but should be %(due)s.",
+                recorded=format_cents(staked),
+                due=format_cents(sum(stakes.values())),
+            )
+        yield from wrong_payout(
+            fields.read_cents(record, "payout"), self.payout_cents(stakes, pocket)
         )
-    yield from fields.amount_mismatch(
-        "The stake", fields.read_cents(record, "stake"), sum(stakes.values())
-    )
-    yield from fields.amount_mismatch(
-        "The payout", fields.read_cents(record, "payout"), payout_cents(stakes, pocket)
-    )
+
+    def wagers(self, record: Record) -> list[Wager]:
+        """One for the whole spin, because its keys win and lose together."""
+        bets = fields.read_objects(record, "bets", MAX_KEYS)
+        stakes = merge_bets((bet["key"], fields.read_stake(bet)) for bet in bets)
+        pocket = fields.read_integer(record, "pocket")
+        by_kind = {
+            kind.prefix: self._wager({k: c for k, c in stakes.items() if k.kind == kind}, pocket)
+            for kind in {key.kind for key in stakes}
+        }
+        return [replace(self._wager(stakes, pocket), by_kind=by_kind)]
+
+    def _wager(self, stakes: dict[BetKey, int], pocket: int) -> Wager:
+        outcomes = [
+            (Fraction(1, POCKETS), self.payout_cents(stakes, each)) for each in range(POCKETS)
+        ]
+        return Wager(sum(stakes.values()), self.payout_cents(stakes, pocket), outcomes)
+
+
+V1 = RouletteRules(VERSION)

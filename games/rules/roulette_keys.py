@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from games.core.messages import Message
 from games.core.refusals import Code, Refusal, quoted
 
 POCKETS = 37
@@ -27,15 +28,15 @@ class Kind:
 KINDS = {
     kind.prefix: kind
     for kind in (
-        Kind("n", "straight", 1, "n:17"),
-        Kind("sp", "split", 2, "sp:16-17"),
-        Kind("st", "street", 3, "st:16-17-18"),
-        Kind("co", "corner", 4, "co:16-17-19-20"),
-        Kind("f4", "first four", 4, "f4:0-1-2-3"),
-        Kind("sl", "six line", 6, "sl:16-17-18-19-20-21"),
-        Kind("dz", "dozen", 12, "dz:1"),
-        Kind("col", "column", 12, "col:1"),
-        Kind("ev", "even chance", 18, "ev:red"),
+        Kind("n", Message("straight"), 1, "n:17"),
+        Kind("sp", Message("split"), 2, "sp:16-17"),
+        Kind("st", Message("street"), 3, "st:16-17-18"),
+        Kind("co", Message("corner"), 4, "co:16-17-19-20"),
+        Kind("f4", Message("first four"), 4, "f4:0-1-2-3"),
+        Kind("sl", Message("six line"), 6, "sl:16-17-18-19-20-21"),
+        Kind("dz", Message("dozen"), 12, "dz:1"),
+        Kind("col", Message("column"), 12, "col:1"),
+        Kind("ev", Message("even chance"), 18, "ev:red"),
     )
 }
 
@@ -67,26 +68,52 @@ class BetKey:
 def parse_key(typed: str) -> BetKey:
     """Normalises case, spaces and number order. Adjacency is deliberately not checked."""
     if len(typed) > MAX_KEY_LENGTH:
-        raise _refused(typed, f"a key has at most {MAX_KEY_LENGTH} characters")
+        raise _refused(typed, Message("a key has at most %(most)s characters", most=MAX_KEY_LENGTH))
     prefix, _, rest = (part.strip() for part in typed.lower().partition(":"))
     kind = KINDS.get(prefix)
     if kind is None:
-        raise _refused(typed, f"it must start with one of {', '.join(f'{p}:' for p in KINDS)}")
+        prefixes = ", ".join(f"{each}:" for each in KINDS)
+        raise _refused(typed, Message("it must start with one of %(prefixes)s", prefixes=prefixes))
     if named := NAMED_POCKETS.get(prefix):
         if rest not in named:
-            raise _refused(typed, f"{prefix}: takes one of {', '.join(named)}")
+            raise _refused(
+                typed,
+                Message(
+                    "%(prefix)s: takes one of %(names)s", prefix=prefix, names=", ".join(named)
+                ),
+            )
         return BetKey(f"{prefix}:{rest}", kind, named[rest])
 
     # Spaces are dropped only around a number, so "n:1 7" is never read as 17.
     numbers = [number.strip() for number in rest.split("-")]
     if not all(re.fullmatch(r"[0-9]{1,2}", n) and int(n) < POCKETS for n in numbers):
-        raise _refused(typed, f"pockets are whole numbers from 0 to 36, as in {kind.example}")
+        raise _refused(
+            typed,
+            Message(
+                "pockets are whole numbers from 0 to 36, as in %(example)s", example=kind.example
+            ),
+        )
     pockets = frozenset(map(int, numbers))
     if not len(numbers) == len(pockets) == kind.pocket_count:
-        count = "one pocket" if kind.pocket_count == 1 else f"{kind.pocket_count} different pockets"
-        raise _refused(typed, f"a {kind.title} covers {count}, as in {kind.example}")
+        count = (
+            Message("one pocket")
+            if kind.pocket_count == 1
+            else Message("%(count)s different pockets", count=kind.pocket_count)
+        )
+        raise _refused(
+            typed,
+            Message(
+                "a %(kind)s covers %(pockets)s, as in %(example)s",
+                kind=kind.title,
+                pockets=count,
+                example=kind.example,
+            ),
+        )
     return BetKey(f"{prefix}:{'-'.join(map(str, sorted(pockets)))}", kind, pockets)
 
 
 def _refused(typed: str, reason: str) -> Refusal:
-    return Refusal(Code.INVALID_KEY, f"The key {quoted(typed)} is not a bet: {reason}.")
+    return Refusal(
+        Code.INVALID_KEY,
+        Message("The key %(key)s is not a bet: %(reason)s.", key=quoted(typed), reason=reason),
+    )

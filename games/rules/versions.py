@@ -1,29 +1,46 @@
 """Every rule set that a round was ever played under. Entries are added, never changed."""
 
-from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 from games.core import fields
+from games.core.messages import Message
 from games.core.refusals import Refusal, quoted
 from games.core.stream import HashStream
 from games.rules import koban, roulette
+from games.rules.ruleset import Rules
 
-Replay = Callable[[HashStream, int, fields.Record], Iterator[str]]
+R = TypeVar("R", bound=Rules)
 
-REPLAYS: dict[tuple[str, int], Replay] = {
-    (roulette.GAME, roulette.VERSION): roulette.replay,
-    (koban.GAME, koban.VERSION): koban.replay,
+RULES: dict[tuple[str, int], Rules] = {
+    (rules.game, rules.version): rules for rules in (roulette.V1, koban.V1)
 }
 
 
-def replay_round(stream: HashStream, record: fields.Record) -> list[str]:
-    """What is wrong with a settled round, under its own rules version. Empty if nothing is."""
+def versions_of(game: type[R]) -> dict[int, R]:
+    return {rules.version: rules for rules in RULES.values() if isinstance(rules, game)}
+
+
+def newest(game: type[R]) -> R:
+    """The rules of a new round. An open round goes on under the version that it began with."""
+    versions = versions_of(game)
+    return versions[max(versions)]
+
+
+def replay_round(stream: HashStream, record: fields.Record, *, is_open: bool = False) -> list[str]:
+    """What is wrong with a round, under its own rules version. Empty if nothing is."""
     problems: list[str] = []
     try:
         game = fields.read_text(record, "game")
         version = fields.read_integer(record, "rules_version")
-        replay = REPLAYS.get((game, version))
-        if replay is None:
-            return [f"There are no rules for the game {quoted(game)}, version {version}."]
+        if (rules := RULES.get((game, version))) is None:
+            return [
+                Message(
+                    "There are no rules for the game %(game)s, version %(version)s.",
+                    game=quoted(game),
+                    version=version,
+                )
+            ]
+        replay = rules.replay_open if is_open else rules.replay
         problems.extend(replay(stream, fields.read_integer(record, "nonce"), record))
     except Refusal as unreadable:
         problems.append(unreadable.detail)

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from datetime import UTC, date, datetime, time, timedelta
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 from django.utils import timezone
 
@@ -43,6 +44,16 @@ def iso_utc(moment: datetime | None) -> str | None:
     return moment.astimezone(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
 
 
-def local_text(moment: datetime) -> str:
-    """A time for a sentence that a person reads."""
-    return f"{moment.astimezone(timezone.get_default_timezone()):%Y-%m-%d %H:%M %Z}"
+def local_text(moment: datetime, zone: tzinfo | None = None) -> str:
+    """A time for a sentence that a person reads, by default in the house's zone."""
+    return f"{moment.astimezone(zone or timezone.get_default_timezone()):%Y-%m-%d %H:%M %Z}"
+
+
+@dataclass(frozen=True, slots=True)
+class LocalTime:
+    """A time among a `Message`'s parameters."""
+
+    moment: datetime
+
+    def __str__(self) -> str:
+        return local_text(self.moment)

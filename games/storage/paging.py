@@ -1,21 +1,40 @@
 """Reading long ranges without holding a cursor or a transaction open."""
 
-from collections.abc import Iterator
-from typing import TypeVar
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeVar
 
-from django.db.models import Model, QuerySet
+from django.db.models import Q, QuerySet
 
-M = TypeVar("M", bound=Model)
+M = TypeVar("M")
+Rows = TypeVar("Rows", bound=QuerySet[Any, Any])
 
 
-def keyset_pages(rows: QuerySet[M], *, by: str = "pk", size: int = 500) -> Iterator[list[M]]:
-    """Short pages in order of a unique field. On SQLite an open cursor would block every bet."""
-    ordered = rows.order_by(by)
-    field = by.removeprefix("-")
-    beyond = f"{field}__lt" if by.startswith("-") else f"{field}__gt"
-    page = list(ordered[:size])
+def keyset_pages(
+    rows: QuerySet[Any, M], *, by: str | Sequence[str] = "pk", size: int = 500
+) -> Iterator[list[M]]:
+    """Short pages, because on SQLite an open cursor would block every bet.
+
+    `by` is a unique field, or a field and a unique tie-breaker. Rows have them as attributes.
+    """
+    order = [by] if isinstance(by, str) else by
+    page = list(rows.order_by(*order)[:size])
     while page:
         yield page
         if len(page) < size:
             return
-        page = list(ordered.filter(**{beyond: getattr(page[-1], field)})[:size])
+        page = list(after(rows, order, key_of(page[-1], order))[:size])
+
+
+def key_of(row: object, order: Sequence[str]) -> list[Any]:
+    return [getattr(row, field.removeprefix("-")) for field in order]
+
+
+def after(rows: Rows, order: Sequence[str], key: Sequence[Any]) -> Rows:
+    """The rows that follow the one with this key, in order. All fields run the same way."""
+    names = [field.removeprefix("-") for field in order]
+    beyond = "lt" if order[0].startswith("-") else "gt"
+    past_the_tie = Q(**{f"{names[-1]}__{beyond}": key[-1]}) | ~Q(**{names[0]: key[0]})
+    rows = rows.filter(past_the_tie).filter(**{f"{names[0]}__{beyond}e": key[0]})
+    # SQLite seeks by the first bound that it meets, so the new one goes first.
+    rows.query.where.children.reverse()
+    return rows.order_by(*order)

@@ -1,5 +1,10 @@
+from datetime import datetime
+from typing import Any, Self
+
 from django.conf import settings
 from django.db import models
+
+from games.players.locking import held_lock
 
 
 class Account(models.TextChoices):
@@ -24,6 +29,12 @@ class Kind(models.TextChoices):
 class Wallet(models.Model):
     player = models.OneToOneField(settings.AUTH_USER_MODEL, models.PROTECT, primary_key=True)
     balance_cents = models.BigIntegerField("balance", default=0)
+    acted_at = models.DateTimeField(
+        null=True, editable=False, help_text="No later action of the player is dated before this."
+    )
+
+    # The turn of the player's lock in which this copy was read, if any.
+    lock_turn: object = None
 
     class Meta:
         default_permissions = ("view",)
@@ -33,6 +44,17 @@ class Wallet(models.Model):
 
     def __str__(self) -> str:
         return f"wallet of player {self.player_id}"
+
+    @classmethod
+    def from_db(cls, *args: Any, **kwargs: Any) -> Self:
+        wallet = super().from_db(*args, **kwargs)
+        if lock := held_lock(wallet.player_id):
+            wallet.lock_turn = lock.turn
+        return wallet
+
+    def timestamp(self, clock_time: datetime) -> datetime:
+        """The time of the player's next action, which does not follow a clock that steps back."""
+        return max(clock_time, self.acted_at or clock_time)
 
 
 class Transfer(models.Model):

@@ -1,77 +1,87 @@
-"""The only code that moves money. Callers hold the player's lock."""
+"""The only code that moves money. It takes only a wallet that was read under its player's lock."""
 
 from datetime import datetime
 
-from django.db import connection
 from django.db.transaction import TransactionManagementError
 
-from games.core.cents import display_cents
+from games.core.cents import Cents
+from games.core.messages import Message
 from games.core.refusals import Code, Refusal
+from games.players.locking import held_lock
 from games.storage import writes
-from games.wallet.models import Account, Kind, Transfer, Wallet
-
-Movement = tuple[Kind, Account, Account, int]
+from games.wallet import routes
+from games.wallet.models import Transfer, Wallet
+from games.wallet.routes import Route
 
 
 def refuse_unless_covered(wallet: Wallet, cents: int) -> None:
     if cents > wallet.balance_cents:
-        balance = display_cents(wallet.balance_cents)
-        detail = f"That needs {display_cents(cents)}, and the balance is {balance}."
+        detail = Message(
+            "That needs %(needed)s, and the balance is %(balance)s.",
+            needed=Cents(cents),
+            balance=Cents(wallet.balance_cents),
+        )
         raise Refusal(Code.INSUFFICIENT_FUNDS, detail)
 
 
-def grant(wallet: Wallet, *, cents: int, at: datetime, kind: Kind = Kind.GRANT) -> None:
-    _move(wallet, [(kind, Account.GRANTS, Account.WALLET, cents)], at)
+def grant(wallet: Wallet, *, cents: int, at: datetime) -> None:
+    _move(wallet, [(routes.GRANT, cents)], at)
+
+
+def refill(wallet: Wallet, *, cents: int, at: datetime) -> None:
+    _move(wallet, [(routes.REFILL, cents)], at)
 
 
 def adjust(wallet: Wallet, *, cents: int, reason: str, at: datetime) -> None:
     """A correction, up or down."""
     if not cents or not reason.strip():
         raise Refusal(Code.INVALID_REQUEST, "An adjustment needs an amount and a reason.")
-    ends = (Account.ADJUSTMENTS, Account.WALLET)
-    source, target = ends if cents > 0 else reversed(ends)
-    _move(wallet, [(Kind.ADJUSTMENT, source, target, abs(cents))], at, reason=reason)
+    _move(wallet, [(routes.CREDIT if cents > 0 else routes.DEBIT, abs(cents))], at, reason=reason)
 
 
 def take_stake(
     wallet: Wallet, *, round_id: int, stake_cents: int, payout_cents: int | None, at: datetime
 ) -> None:
     """A round's first action. With no payout decided yet, its stake is held in play."""
-    target = Account.IN_PLAY if payout_cents is None else Account.HOUSE
-    stake = (Kind.STAKE, Account.WALLET, target, stake_cents)
-    _move(wallet, [stake, _payout(payout_cents or 0)], at, round_id=round_id)
+    stake = routes.HOLD if payout_cents is None else routes.STAKE
+    _move(wallet, [(stake, stake_cents), (routes.PAYOUT, payout_cents or 0)], at, round_id=round_id)
+
+
+def keep_holding(wallet: Wallet, *, at: datetime) -> None:
+    """An open round's action that moves no money, but that no later action may be dated before."""
+    _move(wallet, [], at)
 
 
 def settle_held_stake(
     wallet: Wallet, *, round_id: int, stake_cents: int, payout_cents: int, at: datetime
 ) -> None:
-    release = (Kind.RELEASE, Account.IN_PLAY, Account.HOUSE, stake_cents)
-    _move(wallet, [release, _payout(payout_cents)], at, round_id=round_id)
-
-
-def _payout(cents: int) -> Movement:
-    return Kind.PAYOUT, Account.HOUSE, Account.WALLET, cents
+    movements = [(routes.RELEASE, stake_cents), (routes.PAYOUT, payout_cents)]
+    _move(wallet, movements, at, round_id=round_id)
 
 
 def _move(
     wallet: Wallet,
-    movements: list[Movement],
+    movements: list[tuple[Route, int]],
     at: datetime,
     *,
     round_id: int | None = None,
     reason: str = "",
 ) -> None:
-    if not connection.in_atomic_block:
-        raise TransactionManagementError("Money moves only under the player's lock.")
-    transfers = []
-    for kind, source, target, cents in movements:
+    lock = held_lock(wallet.player_id)
+    if lock is None or wallet.lock_turn is not lock.turn:
+        raise TransactionManagementError(
+            "Money moves only in a wallet that was read under its player's lock, and since the "
+            "last movement."
+        )
+    at, transfers = wallet.timestamp(at), []
+    for route, cents in movements:
         if cents == 0:
             continue
         transfer = Transfer(
             player_id=wallet.player_id,
-            kind=kind,
-            source=source,
-            target=target,
+            kind=route.kind,
+            source=route.source,
+            target=route.target,
             amount_cents=cents,
             round_id=round_id,
             reason=reason,
@@ -81,5 +91,8 @@ def _move(
         wallet.balance_cents += transfer.wallet_change_cents
         transfer.balance_after_cents = wallet.balance_cents
         transfers.append(transfer)
+    wallet.acted_at = at
+    # Any other copy of this wallet is stale from here on.
+    wallet.lock_turn = lock.turn = object()
     writes.insert(transfers)
-    writes.update(wallet, "balance_cents")
+    writes.update(wallet, "balance_cents", "acted_at")

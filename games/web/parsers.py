@@ -4,6 +4,7 @@ from typing import IO, Any
 from rest_framework.parsers import BaseParser
 
 from games.core.jsontext import parse_json
+from games.core.messages import Message
 
 
 class ExactJsonParser(BaseParser):
@@ -17,4 +18,4 @@ class ExactJsonParser(BaseParser):
         media_type: str | None = None,
         parser_context: Mapping[str, Any] | None = None,
     ) -> Any:
-        return parse_json(stream.read(), name="request body")
+        return parse_json(stream.read(), name=Message("request body"))

@@ -2,7 +2,8 @@
 
 import re
 
-from games.core.cents import parse_cents
+from games.core.cents import Cents, parse_cents
+from games.core.messages import Message
 from games.core.refusals import Code, Refusal, quoted
 
 _AMBIGUOUS = re.compile(r"([1-9][0-9]{0,2})[.,]([0-9]{3})")
@@ -20,11 +21,16 @@ def typed_cents(typed: str) -> int:
         whole, rest = unclear.groups()
         raise Refusal(
             Code.INVALID_STAKE,
-            f"{quoted(text)} can be read in two ways. Type {whole}{rest}, or {whole}.{rest[:2]}.",
+            Message(
+                "%(typed)s can be read in two ways. Type %(large)s, or %(small)s.",
+                typed=quoted(text),
+                large=whole + rest,
+                small=Cents(whole + rest[:2]),
+            ),
         )
     parts = _PLAIN.fullmatch(text) or _GROUPED.fullmatch(text)
     if not parts or not (parts["whole"] or parts["cents"]):
-        detail = "Type an amount such as 1.50 or 1,50, with at most two decimals."
+        detail = Message("Type an amount such as 1.50 or 1,50, with at most two decimals.")
         raise Refusal(Code.INVALID_STAKE, detail)
     digits = re.sub(r"[^0-9]", "", parts["whole"])
     return parse_cents(f"{digits or 0}.{parts['cents'] or 0}", code=Code.INVALID_STAKE)

@@ -5,10 +5,11 @@ from decimal import Decimal
 from fractions import Fraction
 
 from django.utils import formats, timezone
-from django.utils.translation import get_language, gettext
+from django.utils.translation import gettext
 
 from games.core.cents import Cents
 from games.core.messages import Message
+from games.storage.clock import LocalTime
 
 
 def translated(text: str) -> str:
@@ -31,16 +32,13 @@ def local_percent(share: Fraction | float, places: int) -> str:
 
 
 def local_time(moment: datetime) -> str:
-    local = moment.astimezone(timezone.get_default_timezone())
-    is_english = (get_language() or "en").startswith("en")
-    return (
-        f"{formats.date_format(local, 'Y-m-d H:i' if is_english else 'DATETIME_FORMAT')} {local:%Z}"
-    )
+    # Translators: a Django date format, for a time inside a sentence.
+    return formats.date_format(timezone.localtime(moment), gettext("Y-m-d H:i T"))
 
 
 def _local(value: object) -> object:
     if isinstance(value, Cents):
         return local_amount(value)
-    if isinstance(value, datetime):
-        return local_time(value)
+    if isinstance(value, LocalTime):
+        return local_time(value.moment)
     return translated(value) if isinstance(value, str) else value

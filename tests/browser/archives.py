@@ -103,7 +103,7 @@ def _spin(stream, nonce, chance):
         {"key": key.text, **_amounts(cents, key.payout_cents(cents, pocket))}
         for key, cents in stakes.items()
     ]
-    totals = _amounts(sum(stakes.values()), roulette.payout_cents(stakes, pocket))
+    totals = _amounts(sum(stakes.values()), roulette.V1.payout_cents(stakes, pocket))
     return {"game": roulette.GAME, "pocket": pocket, "bets": bets, **totals}
 
 
@@ -114,7 +114,7 @@ def _ride(stream, nonce, chance):
     won = flips[-1]["call"] == faces[-1]
     ending = koban.forced_ending(len(flips), won=won) or koban.CASHED_OUT
     cents = chance.randint(10, 1000_00)
-    totals = _amounts(cents, koban.payout_cents(cents, len(flips), ending))
+    totals = _amounts(cents, koban.V1.payout_cents(cents, len(flips), ending))
     return {"game": koban.GAME, "flips": flips, "ending": ending, **totals}
 
 

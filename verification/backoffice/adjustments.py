@@ -10,7 +10,7 @@ from games.house.events import record_event
 from games.house.models import MAX_SETTING_CENTS
 from games.house.reasons import clean_reason
 from games.players.models import Player
-from games.rounds.seat import Seat, take_seat
+from games.rounds.betting import Seat, take_seat
 from games.wallet.services import adjust, refuse_unless_covered
 from verification.backoffice.models import Adjustment, Decision
 

@@ -10,8 +10,8 @@ from django.db.models import F, Max, QuerySet
 from games.house.events import record_event
 from games.house.reasons import clean_reason
 from games.players.models import Player
+from games.rounds.betting import take_seat
 from games.rounds.rotation import rotate_for_house, rotate_seat
-from games.rounds.seat import take_seat
 from games.seeds.models import Cause, SeedPair, State
 from games.storage import clock
 from games.storage.paging import keyset_pages

@@ -7,6 +7,7 @@ from rest_framework import serializers
 
 from games.core.refusals import Code, Refusal
 from games.players.models import Player
+from games.wallet.routes import FLOWS
 from games.web.fields import AmountField
 from verification.reconciliation.checks.findings import Check
 from verification.reconciliation.checks.rtp import VERDICTS
@@ -73,13 +74,8 @@ class FindingSerializer(serializers.Serializer):
 
 
 class BalancesSerializer(serializers.Serializer):
-    opening = AmountField()
-    grants = AmountField()
-    adjustments = AmountField()
-    stakes = AmountField()
-    payouts = AmountField()
-    closing = AmountField()
-    in_play = AmountField()
+    def get_fields(self) -> dict[str, Any]:
+        return {name: AmountField() for name in ("opening", *FLOWS, "closing", "in_play")}
 
 
 class LiabilitySerializer(serializers.Serializer):

@@ -12,13 +12,12 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from games.house.models import House
-from games.koban.ladder import FLIP_PRICE
 from games.lobby import accounts
 from games.lobby.forms import NewPasswordForm, SignInForm, SignUpForm
 from games.players import passwords
 from games.players.models import Player
-from games.rounds.records import open_round_record
-from games.rules import koban, roulette
+from games.rounds.contract import GAMES
+from games.rounds.records import open_rounds
 from games.web.forms import next_address, refusal_shown_on, render_form
 from games.web.throttles import client_address, throttle
 
@@ -31,10 +30,7 @@ _form_page = require_http_methods(["GET", "HEAD", "POST"])
 def home(request: HttpRequest) -> HttpResponse:
     context = {
         "grant_cents": House.current().grant_cents,
-        "roulette_price": 1 - roulette.RTP,
-        "koban_price": FLIP_PRICE,
-        "top_rung": koban.RUNG_HUNDREDTHS[-1],
-        "open_ride": request.user.pk and open_round_record(request.user.pk),
+        "open_rounds": open_rounds(request.user.pk).values() if request.user.pk else [],
     }
     return render(request, "lobby/home.html", context)
 
@@ -44,7 +40,9 @@ def play_as_guest(request: HttpRequest) -> HttpResponse:
     if not request.user.is_authenticated:
         throttle("guest", client_address(request))
         login(request, accounts.create_guest(), _BACKEND)
-    return HttpResponseRedirect(next_address(request, otherwise="/roulette/"))
+    return HttpResponseRedirect(
+        next_address(request, otherwise=next(iter(GAMES.values())).table_url)
+    )
 
 
 @_form_page

@@ -2,8 +2,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from games.core.refusals import Refusal
+from games.lobby.listing import page_of
 from games.players.models import Player
-from games.rounds.history import page_of
 from games.rounds.rotation import rotate_for_player
 from games.rounds.views import player_page, posted_key, render_refusable
 from games.seeds.disclosure import pairs_of

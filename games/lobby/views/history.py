@@ -1,21 +1,25 @@
 """The history, a round's own page, the statement, and their downloads."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
+from urllib.parse import urlencode
 from uuid import UUID
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.template.loader import get_template
 
 from games.core.refusals import Code, Refusal
 from games.lobby.filters import DaysForm, RoundsForm
+from games.lobby.listing import SEARCHED_AT_ONCE, page_of
 from games.players.models import Player
 from games.rounds.contract import GAMES
-from games.rounds.history import SEARCHED_AT_ONCE, all_pages, page_of
-from games.rounds.models import Round
+from games.rounds.models import MOVED_AT, Round
 from games.rounds.records import find_round, round_records, rounds_of
 from games.rounds.views import player_page
+from games.storage.paging import keyset_pages
 from games.wallet.models import Transfer
 from games.web.downloads import Cell, amount, csv_download
 from games.web.forms import render_form
@@ -24,8 +28,12 @@ from games.web.forms import render_form
 @player_page("GET")
 def history(request: HttpRequest, player: Player) -> HttpResponse:
     form = RoundsForm(request.GET)
-    rounds = form.within_days(rounds_of(player.pk))
-    page = page_of(rounds, before=request.GET.get("before"), matching=form.matching())
+    page = page_of(
+        _rounds(form, player),
+        before=request.GET.get("before"),
+        time="moved_at",
+        matching=form.matching(),
+    )
     return render_form(
         request,
         "lobby/history.html",
@@ -39,7 +47,9 @@ def history(request: HttpRequest, player: Player) -> HttpResponse:
 @player_page("GET")
 def one_round(request: HttpRequest, player: Player, round_id: str) -> HttpResponse:
     played = find_round(player_id=player.pk, round_id=round_id)
-    context = {"round": round_records([played])[0], "pair": played.pair}
+    game, (record,) = GAMES[played.game], round_records([played])
+    working_query = urlencode(game.working_options(record))
+    context = {"game": game, "round": record, "pair": played.pair, "working_query": working_query}
     return render(request, "lobby/round.html", context)
 
 
@@ -54,15 +64,20 @@ def statement(request: HttpRequest, player: Player) -> HttpResponse:
 @player_page("GET", get_scope="download")
 def history_csv(request: HttpRequest, player: Player) -> HttpResponseBase:
     form = RoundsForm(request.GET)
-    pages = all_pages(form.within_days(rounds_of(player.pk)), matching=form.matching())
+    pages = keyset_pages(_rounds(form, player).filter(form.matching()), by=("-moved_at", "-id"))
     return _download(request, form, "fairhouse-rounds.csv", _round_rows(pages))
 
 
 @player_page("GET", get_scope="download")
 def statement_csv(request: HttpRequest, player: Player) -> HttpResponseBase:
     form = DaysForm(request.GET)
-    pages = all_pages(form.within_days(player.transfers.all()))
+    pages = keyset_pages(form.within_days(player.transfers.all()), by=("-created_at", "-id"))
     return _download(request, form, "fairhouse-statement.csv", _transfer_rows(pages))
+
+
+def _rounds(form: RoundsForm, player: Player) -> QuerySet[Any]:
+    """Dated as their money moved, so that the balances stay in order when a ride spans a spin."""
+    return form.within_days(rounds_of(player.pk).annotate(moved_at=MOVED_AT), "moved_at")
 
 
 def _download(
@@ -79,11 +94,11 @@ def _round_rows(pages: Iterator[list[Round]]) -> Iterator[Sequence[Cell]]:
         *(f"Time ({settings.TIME_ZONE})", "Game", "Stake", "Payout", "Balance after", "Details"),
         *("Round", "Nonce", "Commitment", "Client seed", "Server seed"),
     ]
-    details = {name: get_template(f"{name}/details.txt") for name in GAMES}
+    details = {name: get_template(game.templates["details"]) for name, game in GAMES.items()}
     for page in pages:
         for played, record in zip(page, round_records(page), strict=True):
             yield [
-                played.created_at,
+                played.settled_at or played.created_at,
                 GAMES[played.game].title,
                 amount(played.stake_cents),
                 None if played.payout_cents is None else amount(played.payout_cents),

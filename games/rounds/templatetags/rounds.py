@@ -9,7 +9,9 @@ from django.utils.html import format_html
 
 from games.core.cents import parse_cents
 from games.core.fields import Record
-from games.rounds.contract import GAMES
+from games.rounds.contract import GAMES, Game
+from games.rules.ruleset import Rules
+from games.rules.versions import newest
 from games.web.wording import local_amount, local_percent
 
 register = template.Library()
@@ -42,8 +44,18 @@ def moment(text: str | None) -> datetime | None:
 
 
 @register.filter
-def game_title(name: str) -> str:
-    return GAMES[name].title
+def game_of(record: Record) -> Game:
+    return GAMES[record["game"]]
+
+
+@register.simple_tag
+def registered_games() -> list[Game]:
+    return list(GAMES.values())
+
+
+@register.simple_tag
+def newest_rules(game: Game) -> Rules:
+    return newest(game.rules)
 
 
 @register.simple_tag

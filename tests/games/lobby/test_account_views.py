@@ -125,7 +125,7 @@ def test_player_pages_send_strangers_to_sign_in_and_tell_staff_why_not(client):
 
 def test_error_pages_need_no_request_or_database(django_assert_num_queries):
     with django_assert_num_queries(0):
-        assert "Something broke" in render_to_string("500.html")
+        assert "Something broke" in render_to_string("refusal.html", {"status": 500})
 
 
 def test_a_reset_link_works_once_and_ends_tokens_sessions_and_a_lockout(client, web, player):

@@ -30,6 +30,7 @@ def test_a_player_has_several_tokens_stored_hashed_and_revocable(player):
         "username": player.username,
         "balance": "1000.00",
         "open_ride": None,
+        "open_rounds": [],
     }
     assert first not in str(list(Token.objects.values()))
     tokens.revoke_tokens(player_id=player.pk, token_id=Token.objects.order_by("pk")[0].pk)

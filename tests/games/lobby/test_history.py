@@ -7,8 +7,8 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from games.lobby import listing
 from games.roulette.services import spin
-from games.rounds import history
 from games.rounds.rotation import rotate_for_player
 from games.storage import clock
 from tests.forms import text_of
@@ -47,7 +47,7 @@ def test_paging_shows_each_round_once_even_when_times_are_equal(web, player):
 def test_a_rare_filter_searches_a_bounded_stretch_per_page_and_misses_nothing(
     web, player, monkeypatch
 ):
-    monkeypatch.setattr(history, "SEARCHED_AT_ONCE", 4)
+    monkeypatch.setattr(listing, "SEARCHED_AT_ONCE", 4)
     oldest = ride(player, wins=0, then_lose=True)
     spins(player, 6)
     on_the_edge = ride(player)

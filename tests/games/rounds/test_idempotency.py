@@ -103,3 +103,15 @@ def test_keys_last_two_days(api, hours, kept):
     with clock.fixed_at(clock.now() + timedelta(hours=hours)):
         forget_old_requests()
     assert AnsweredRequest.objects.count() == kept
+
+
+def test_withdrawing_a_request_gives_its_reply_or_spends_its_key(api, player):
+    def send(route, key):
+        body = {"bets": [{"key": "n:1", "stake": "1.00"}]}
+        return api.post(f"/api/v1/{route}/", body, HTTP_IDEMPOTENCY_KEY=key).json()
+
+    played = send("roulette/spins", "arrived")
+    assert send("requests/withdraw", "arrived") == {"reply": played}
+    assert send("requests/withdraw", "late") == send("requests/withdraw", "late") == {"reply": None}
+    assert send("roulette/spins", "late")["code"] == "idempotency_conflict"
+    assert player.rounds.count() == 1

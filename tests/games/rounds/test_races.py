@@ -11,7 +11,7 @@ from django.db import connection
 
 from games.players.models import Player
 from games.roulette import services as roulette_services
-from games.rounds import admission, seat
+from games.rounds import betting
 from games.rounds.models import Round
 from games.rounds.rotation import reveal_due_pairs, rotate_for_house
 from games.seeds.models import Cause
@@ -63,7 +63,7 @@ def test_two_bets_read_the_same_nonce_without_the_lock_and_never_with_it(player,
         nonces.append(taken.pair.rounds_played + 1)
         with suppress(BrokenBarrierError):
             both_have_read.wait(1)
-        admission.admit_bet(taken, **options)
+        betting.admit_bet(taken, **options)
 
     def spin():
         with suppress(Stop):
@@ -78,7 +78,7 @@ def test_two_bets_read_the_same_nonce_without_the_lock_and_never_with_it(player,
 
     monkeypatch.setattr(roulette_services, "admit_bet", note_the_nonce)
     with monkeypatch.context() as unlocked:
-        unlocked.setattr(seat, "lock_player", no_lock)
+        unlocked.setattr(betting, "lock_player", no_lock)
         unlocked.setattr(roulette_services, "start_round", stop)
         at_once(spin, spin)
     assert nonces == [1, 1]

@@ -53,7 +53,7 @@ class Casino(RuleBasedStateMachine):
         return result
 
     def end_ride(self, wins):
-        self.cents += koban.pot_cents(self.stake_cents, wins) if wins else 0
+        self.cents += koban.V1.pot_cents(self.stake_cents, wins) if wins else 0
         self.ride = None
 
     @rule(bets=st.dictionaries(KEYS, STAKES, min_size=1, max_size=3))

@@ -42,7 +42,7 @@ def test_every_position_on_the_felt_returns_exactly_36_37():
     assert len(keys) == 157
     for key in keys:
         assert key.kind.returns * len(key.pockets) == 36
-        paid = sum(roulette.payout_cents({key: 33}, pocket) for pocket in range(37))
+        paid = sum(roulette.V1.payout_cents({key: 33}, pocket) for pocket in range(37))
         assert Fraction(paid, 37 * 33) == Fraction(36, 37) == roulette.RTP
 
 
@@ -57,6 +57,6 @@ def test_equal_keys_merge():
 
 
 def test_the_ladder_floors_once_from_the_stake():
-    pots = [koban.pot_cents(100, wins) for wins in range(1, 11)]
+    pots = [koban.V1.pot_cents(100, wins) for wins in range(1, 11)]
     assert pots == [196, 384, 752, 1475, 2892, 5669, 11112, 21779, 42687, 83668]
-    assert (koban.pot_cents(825, 1), koban.pot_cents(825, 2)) == (1617, 3168)
+    assert (koban.V1.pot_cents(825, 1), koban.V1.pot_cents(825, 2)) == (1617, 3168)

@@ -18,8 +18,8 @@ from games.roulette.services import spin
 from games.rounds.rotation import rotate_for_player
 from games.seeds import vault
 from games.storage import clock
-from games.wallet.models import Kind, Wallet
-from games.wallet.services import grant
+from games.wallet.models import Wallet
+from games.wallet.services import refill
 from tests.factories import PlayerFactory
 from tests.playing import balance, coming_faces, ride, set_balance
 from tests.verification.reconciliation.house import DAY, bet, day, on, reconciled, tamper
@@ -69,7 +69,7 @@ def test_the_roll_forward_counts_every_kind_of_transfer(player):
         bet(player, wins=True, stake_cents=250)
         set_balance(player, balance(player) - 75_63)
         with lock_player(player.pk):
-            grant(Wallet.objects.get(), cents=5_00, at=clock.now(), kind=Kind.REFILL)
+            refill(Wallet.objects.get(), cents=5_00, at=clock.now())
         ride(player, wins=2, stake_cents=10_00)
     report = document()
     assert report["balances"] == {

@@ -2,17 +2,22 @@
 
 import random
 
+import pytest
+
 from benchmarks.preload import preload
 from games.koban.models import Flip, Ride
+from games.koban.services import cash_out
 from games.roulette.models import Bet, Spin
 from games.rounds.models import Round
 from games.rounds.records import round_records
 from games.rules.koban import ENDINGS, FACES
-from games.rules.versions import REPLAYS, replay_round
+from games.rules.versions import replay_round
 from games.seeds.vault import stream_of
-from tests.verification.reconciliation.house import DAY, reconciled
-from verification.reconciliation.checks import parts
-from verification.reconciliation.checks.replays.batch import audits
+from tests.factories import PlayerFactory
+from tests.playing import ride
+from tests.verification.reconciliation.house import DAY, day, on, reconciled
+from verification.reconciliation.checks import batches, parts
+from verification.reconciliation.reports.documents import report_document
 
 EDITS = [
     (Round, "stake_cents", [10, 100, 101]),
@@ -31,11 +36,9 @@ def stored_bets():
     return set(Bet.objects.values_list("spin__round__public_id", "pk", "key", "stake_cents"))
 
 
-def test_every_rules_version_has_a_replay_over_columns():
-    assert {(audit.game, audit.rules_version) for audit in audits()} == REPLAYS.keys()
-
-
-def test_both_replays_object_to_the_same_rounds_after_random_edits(db, monkeypatch):
+@pytest.mark.parametrize("fast_replays", [batches.FAST_REPLAYS, {}], ids=["fast", "readable"])
+def test_both_replays_object_to_the_same_rounds_after_random_edits(db, monkeypatch, fast_replays):
+    monkeypatch.setattr(batches, "FAST_REPLAYS", fast_replays)
     monkeypatch.setattr(parts, "ROUNDS_PER_PART", 100)
     preload(day=DAY, players=3, rounds=600)
     chance, placed = random.Random(1), stored_bets()
@@ -54,3 +57,19 @@ def test_both_replays_object_to_the_same_rounds_after_random_edits(db, monkeypat
     rewritten = {str(public_id) for public_id, *_ in stored_bets() - placed}
     named = {f["round"] for f in reconciled().findings if f["check"] == "replay"}
     assert named == readable | rewritten
+
+
+def test_the_fast_replays_give_the_readable_ones_figures(db, monkeypatch):
+    preload(day=DAY, players=3, rounds=300)
+    with on(DAY, hours=23.9):
+        player = PlayerFactory()
+        riding = ride(player, wins=2)
+    with on(day(1)):
+        cash_out(player_id=player.pk, round_id=riding["id"])
+    fast = [report_document(reconciled(when)) for when in (DAY, day(1))]
+    monkeypatch.setattr(batches, "FAST_REPLAYS", {})
+    for when, expected in zip((DAY, day(1)), fast, strict=True):
+        readable = report_document(reconciled(when))
+        assert (readable["findings"], readable["liability"]) == ([], expected["liability"])
+        for lines in ("games", "bet_kinds"):
+            assert readable[lines] == [pytest.approx(line) for line in expected[lines]]

@@ -15,8 +15,9 @@ from tests.verification.reconciliation.house import DAY, on, reconciled
 from tests.worked_values import vector
 from verification.reconciliation.checks import martingale
 from verification.reconciliation.checks.replays.batch import Batch
+from verification.reconciliation.checks.replays.koban import flip_wagers
+from verification.reconciliation.checks.replays.roulette import spin_wagers
 from verification.reconciliation.checks.rtp import Line, add_lines, measure, measure_by_player
-from verification.reconciliation.checks.wagers import flip_wagers, spin_wagers
 from verification.reconciliation.reports.figures import Figures, judged_sums
 
 FIGURES = vector("archive-figures.json")

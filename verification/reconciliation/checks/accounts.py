@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from games.core.cents import display_cents
 from games.core.seeds import MAX_NONCE
 from games.storage.statements import fetch
+from games.wallet.routes import FLOWS, ROLL_FORWARD
 from verification.reconciliation.checks import sql
 from verification.reconciliation.checks.explanations import about_round
 from verification.reconciliation.checks.findings import (
@@ -23,19 +24,8 @@ from verification.reconciliation.checks.result import Result
 Params = Mapping[str, Any]
 
 
-class Sums(NamedTuple):
-    """One player's transfers, in the order of `sql.LEDGER`."""
-
-    ever: int
-    opening: int
-    closing: int
-    grants: int
-    adjustments: int
-    stakes: int
-    payouts: int
-    in_play: int
-    game_transfers: int
-    impossible_transfers: int
+# Of one player's transfers, in the order of `sql.LEDGER`.
+_SUMS = ("ever", "opening", "closing", "in_play", "game_transfers", "impossible_transfers", *FLOWS)
 
 
 def check_ledgers(params: Params) -> Result:
@@ -43,8 +33,8 @@ def check_ledgers(params: Params) -> Result:
     faults: dict[Check, list[tuple[int, str]]] = {check: [] for check in Check}
     open_stakes = {player: int(cents) for player, cents in fetch(sql.OPEN_STAKES, params)}
     for player, _, *values, balance, balance_after in fetch(sql.LEDGER, params):
-        sums = Sums(*(int(value or 0) for value in values))
-        result.totals.update(sums._asdict())
+        sums = {name: int(value or 0) for name, value in zip(_SUMS, values, strict=True)}
+        result.totals.update(sums)
         for check, detail in _faults(sums, balance, balance_after, open_stakes.pop(player, 0)):
             faults[check].append((player, detail))
     for player, balance in fetch(sql.WALLETS_WITHOUT_LEDGER, params):
@@ -81,24 +71,24 @@ def orphan_transfers(bounds: Params) -> list[Finding]:
 
 
 def _faults(
-    sums: Sums, balance: object, balance_after: object, open_stakes: int
+    sums: dict[str, int], balance: object, balance_after: object, open_stakes: int
 ) -> Iterator[tuple[Check, str]]:
-    if sums.impossible_transfers:
+    if sums["impossible_transfers"]:
         yield Check.TRANSFERS, "One of its transfers has an impossible amount."
-    if balance != sums.ever:
-        yield Check.BALANCE, _unbalanced(balance, sums.ever)
-    elif balance_after != sums.ever:
-        said, total = stored_amount(balance_after), display_cents(sums.ever)
+    if balance != sums["ever"]:
+        yield Check.BALANCE, _unbalanced(balance, sums["ever"])
+    elif balance_after != sums["ever"]:
+        said, total = stored_amount(balance_after), display_cents(sums["ever"])
         yield Check.BALANCE, f"Its last transfer leaves {said}, but its ledger adds up to {total}."
-    rolled = sums.opening + sums.grants + sums.adjustments - sums.stakes + sums.payouts
-    if rolled != sums.closing:
+    rolled = sums["opening"] + sum(sign * sums[flow] for flow, sign in FLOWS.items())
+    if rolled != sums["closing"]:
         detail = (
-            f"Opening + grants + adjustments − stakes + payouts is {display_cents(rolled)}, but "
-            f"the closing balance is {display_cents(sums.closing)}."
+            f"{ROLL_FORWARD} is {display_cents(rolled)}, but "
+            f"the closing balance is {display_cents(sums['closing'])}."
         )
         yield Check.ROLL_FORWARD, detail
-    if sums.in_play != open_stakes:
-        yield Check.IN_PLAY, _unheld(sums.in_play, open_stakes)
+    if sums["in_play"] != open_stakes:
+        yield Check.IN_PLAY, _unheld(sums["in_play"], open_stakes)
 
 
 def _unbalanced(balance: object, ledger_cents: int) -> str:

@@ -1,6 +1,6 @@
 """Rounds and their seed pairs, read as columns."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
 from functools import lru_cache
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from games.core.stream import HashStream
 from games.rounds.models import Round
+from games.rules.versions import RULES
 from games.seeds import vault
 from games.seeds.models import SeedPair
 from verification.reconciliation.checks import columns, sql
@@ -22,13 +23,19 @@ from verification.reconciliation.checks.columns import (
     integer,
     period,
 )
-from verification.reconciliation.checks.replays.batch import Audit, Batch, audits, is_amount
+from verification.reconciliation.checks.replays import koban, readable, roulette
+from verification.reconciliation.checks.replays.batch import Batch, Replayed, is_amount
 from verification.reconciliation.checks.wagers import Ints, Mask
 
 _PAIRS_AT_ONCE = 5000
 _SEED_FIELDS = ("server_seed_hash", "sealed_seed", "server_seed", "client_seed")
 # Stands in for a seed that cannot be had, so that its rounds still count in the figures.
 _NO_STREAM = HashStream("", "")
+# Any other rules get the readable replay, against which each of these is tested.
+FAST_REPLAYS: dict[tuple[str, int], Callable[[Batch], Replayed]] = {
+    ("roulette", 1): roulette.replay,
+    ("koban", 1): koban.replay,
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +46,7 @@ class Rounds:
     players: Ints
     pairs: Ints
     nonces: Ints
-    # A place in `audits()`; unreadable too if the id or a time is malformed.
+    # A place in `RULES`; unreadable too if the id or a time is malformed.
     rules: Ints
     stakes: Ints
     payouts: Ints
@@ -78,8 +85,8 @@ def read_rounds(scope: Scope) -> Rounds:
         pair=integer("pair_id"),
         nonce=integer("nonce"),
         rules=columns.first_true(
-            f"game = '{audit.game}' AND rules_version = {audit.rules_version} AND {well_formed}"
-            for audit in audits()
+            f"game = '{game}' AND rules_version = {version} AND {well_formed}"
+            for game, version in RULES
         ),
         stake=integer("stake_cents"),
         payout=integer("payout_cents"),
@@ -110,27 +117,29 @@ def read_seeds(rounds: Rounds) -> Seeds:
     )
 
 
-def batches(scope: Scope, rounds: Rounds, seeds: Seeds) -> Iterator[tuple[Audit, Ints, Batch]]:
-    """The readable rounds of each game and version, and their places among `rounds`."""
-    readable = rounds.readable
-    for number, audit in enumerate(audits()):
-        places = np.flatnonzero(readable & (rounds.rules == number))
+def batches(scope: Scope, rounds: Rounds, seeds: Seeds) -> Iterator[tuple[Ints, Batch]]:
+    """The readable rounds of each game and version, after their places among `rounds`."""
+    is_readable = rounds.readable
+    for number, rules in enumerate(RULES.values()):
+        places = np.flatnonzero(is_readable & (rounds.rules == number))
         if len(places):
             own = rounds[places]
-            yield (
-                audit,
-                places,
-                Batch(
-                    scope=scope,
-                    ids=own.ids,
-                    streams=seeds.streams[places],
-                    nonces=own.nonces,
-                    stakes=own.stakes,
-                    payouts=own.payouts,
-                    created=own.created,
-                    settled=own.settled,
-                ),
+            batch = Batch(
+                rules=rules,
+                scope=scope,
+                ids=own.ids,
+                streams=seeds.streams[places],
+                nonces=own.nonces,
+                stakes=own.stakes,
+                payouts=own.payouts,
+                created=own.created,
+                settled=own.settled,
             )
+            yield places, batch
+
+
+def replay(batch: Batch) -> Replayed:
+    return FAST_REPLAYS.get((batch.rules.game, batch.rules.version), readable.replay)(batch)
 
 
 def _committed_stream(*stored: object) -> HashStream | None:

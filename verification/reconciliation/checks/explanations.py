@@ -12,7 +12,7 @@ from verification.reconciliation.checks.findings import (
     stored_amount,
     stored_value,
 )
-from verification.reconciliation.checks.replays.readable import problems_of
+from verification.reconciliation.checks.replays.readable import CORRUPTION, problems_of
 
 _MISMATCH = "Mismatch: its record is not what its bets, its seeds and the rules give."
 
@@ -40,7 +40,7 @@ def wrong_replay(pk: int) -> Finding:
         # The replay's own words give pockets and faces, which only a reveal makes public.
         revealed = played.pair.state == State.REVEALED and not played.is_open
         problems = problems_of(played) if revealed else []
-    except (ValueError, TypeError, AttributeError, OverflowError):
+    except CORRUPTION:
         problems = ["Its record is corrupt."]
     return about_round(Check.REPLAY, pk, " ".join(problems[:5]) or _MISMATCH)
 

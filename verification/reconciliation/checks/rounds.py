@@ -5,11 +5,12 @@ from collections.abc import Callable
 import numpy as np
 
 from games.rounds.contract import GAMES
+from games.rules.ruleset import Rules
 from verification.reconciliation.checks import explanations
-from verification.reconciliation.checks.batches import batches, read_rounds, read_seeds
+from verification.reconciliation.checks.batches import batches, read_rounds, read_seeds, replay
 from verification.reconciliation.checks.columns import Scope
 from verification.reconciliation.checks.findings import MOST_NAMED, Check, Finding, more
-from verification.reconciliation.checks.replays.batch import Audit, Batch, Replayed
+from verification.reconciliation.checks.replays.batch import Batch, Replayed
 from verification.reconciliation.checks.result import Result
 from verification.reconciliation.checks.rtp import Line, measure, measure_by_player
 from verification.reconciliation.checks.transfers import check_transfers
@@ -21,13 +22,13 @@ def check_rounds(scope: Scope) -> Result:
     seeds = read_seeds(rounds)
     result = Result()
     mismatched = np.zeros(len(rounds), dtype=bool)
-    for audit, places, batch in batches(scope, rounds, seeds):
-        replayed = audit.replay(batch)
+    for places, batch in batches(scope, rounds, seeds):
+        replayed = replay(batch)
         mismatched[places] = replayed.wrong
         players = rounds.players[places][replayed.places]
-        line, luck = measure_by_player(game_line(audit, batch), replayed.wagers, players)
-        result.lines += [line, *_kind_lines(audit, replayed)]
-        result.luck[audit.game, audit.rules_version] = luck
+        line, luck = measure_by_player(game_line(batch), replayed.wagers, players)
+        result.lines += [line, *_kind_lines(batch.rules, replayed)]
+        result.luck[batch.rules.game, batch.rules.version] = luck
         result.totals["open_pots"] += replayed.open_pots_cents
     unbalanced, result.totals["transfers_of_rounds"] = check_transfers(scope, rounds)
     result.totals["rounds_replayed"] = int(rounds.settled.sum())
@@ -51,26 +52,26 @@ def check_rounds(scope: Scope) -> Result:
     return result
 
 
-def game_line(audit: Audit, batch: Batch) -> Line:
+def game_line(batch: Batch) -> Line:
     """With the figures of the rounds that settled, and no bets measured yet."""
     return Line(
-        game=audit.game,
-        rules_version=audit.rules_version,
-        title=GAMES[audit.game].title,
+        game=batch.rules.game,
+        rules_version=batch.rules.version,
+        title=GAMES[batch.rules.game].title,
         rounds=int(batch.settled.sum()),
         stakes_cents=int(batch.stakes[batch.settled].sum()),
         payouts_cents=int(batch.payouts.sum()),
     )
 
 
-def _kind_lines(audit: Audit, replayed: Replayed) -> list[Line]:
+def _kind_lines(rules: Rules, replayed: Replayed) -> list[Line]:
     lines = []
     for kind, wagers in replayed.by_kind.items():
         line = Line(
-            game=audit.game,
-            rules_version=audit.rules_version,
+            game=rules.game,
+            rules_version=rules.version,
             kind=kind,
-            title=audit.kinds[kind],
+            title=rules.bet_kinds[kind],
             rounds=len(wagers),
             stakes_cents=int(wagers.turnover.sum()),
             payouts_cents=int(wagers.wins.sum()),

@@ -5,12 +5,32 @@ statement. Everything else is read as it stood at the period's end.
 """
 
 from games.core.cents import MAX_CENTS
+from games.wallet.models import Account
+from games.wallet.routes import FLOWS, ROUTES, Route
+
+
+def takes_route(route: Route) -> str:
+    return f"kind = '{route.kind}' AND target = '{route.target}' AND source = '{route.source}'"
+
+
+def _counts_in(flow: str) -> str:
+    return " OR ".join(
+        takes_route(route) + ("" if route.of_a_round else " AND round_id IS NULL")
+        for route in ROUTES
+        if route.flow == flow
+    )
+
 
 # Began or settled before the period's end, and had not settled before its start.
 _ALIVE = """(created_at < %(end)s OR settled_at < %(end)s)
     AND (settled_at IS NULL OR settled_at >= %(start)s)"""
 _IN_PERIOD = "created_at >= %(start)s AND created_at < %(end)s"
-_OF_A_GAME = "(round_id IS NOT NULL OR kind IN ('stake', 'release', 'payout'))"
+_KINDS_OF_ROUNDS = ", ".join(sorted({f"'{route.kind}'" for route in ROUTES if route.of_a_round}))
+_OF_A_GAME = f"(round_id IS NOT NULL OR kind IN ({_KINDS_OF_ROUNDS}))"
+_FLOW_SUMS = ", ".join(
+    f"{sign} * SUM(change) FILTER (WHERE {_IN_PERIOD} AND ({_counts_in(flow)}))"
+    for flow, sign in FLOWS.items()
+)
 _OF_THE_PLAYERS = "player_id BETWEEN %(first)s AND %(last)s"
 _POSSIBLE = f"amount_cents BETWEEN 1 AND {MAX_CENTS}"
 _COUNTER = "(SELECT rounds_played FROM seeds_seedpair WHERE id = %(pair)s)"
@@ -37,19 +57,14 @@ LEDGER = f"""
             SUM(change),
             SUM(change) FILTER (WHERE created_at < %(start)s),
             SUM(change) FILTER (WHERE created_at < %(end)s),
-            SUM(change) FILTER (WHERE round_id IS NULL AND kind IN ('grant', 'refill')
-                AND source = 'grants' AND {_IN_PERIOD}),
-            SUM(change) FILTER (WHERE round_id IS NULL AND kind = 'adjustment'
-                AND 'adjustments' IN (source, target) AND {_IN_PERIOD}),
-            SUM(cents) FILTER (WHERE {_IN_PERIOD} AND kind = 'stake'),
-            SUM(cents) FILTER (WHERE {_IN_PERIOD} AND kind = 'payout'),
-            SUM(CASE WHEN target = 'in_play' THEN cents ELSE -cents END)
-                FILTER (WHERE 'in_play' IN (source, target) AND created_at < %(end)s),
+            SUM(CASE WHEN target = '{Account.IN_PLAY}' THEN cents ELSE -cents END)
+                FILTER (WHERE '{Account.IN_PLAY}' IN (source, target) AND created_at < %(end)s),
             COUNT(*) FILTER (WHERE {_OF_A_GAME} AND {_IN_PERIOD}),
-            COUNT(*) FILTER (WHERE cents = 0 AND {_IN_PERIOD})
+            COUNT(*) FILTER (WHERE cents = 0 AND {_IN_PERIOD}),
+            {_FLOW_SUMS}
         FROM (
-            SELECT *, CASE WHEN source = 'wallet' THEN -cents
-                WHEN target = 'wallet' THEN cents ELSE 0 END AS change
+            SELECT *, CASE WHEN source = '{Account.WALLET}' THEN -cents
+                WHEN target = '{Account.WALLET}' THEN cents ELSE 0 END AS change
             FROM (
                 SELECT *, CASE WHEN {_POSSIBLE} THEN amount_cents ELSE 0 END AS cents
                 FROM wallet_transfer WHERE {_OF_THE_PLAYERS}

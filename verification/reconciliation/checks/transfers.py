@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from games.wallet.models import Account, Kind, Transfer
+from games.wallet.models import Transfer
+from games.wallet.routes import HOLD, PAYOUT, RELEASE, STAKE
 from verification.reconciliation.checks import columns
 from verification.reconciliation.checks.batches import Rounds
 from verification.reconciliation.checks.columns import (
@@ -13,14 +14,10 @@ from verification.reconciliation.checks.columns import (
     integer,
     period,
 )
+from verification.reconciliation.checks.sql import takes_route
 from verification.reconciliation.checks.wagers import Mask
 
-_ROUTES = (
-    (Kind.STAKE, Account.WALLET, Account.HOUSE),
-    (Kind.PAYOUT, Account.HOUSE, Account.WALLET),
-    (Kind.STAKE, Account.WALLET, Account.IN_PLAY),
-    (Kind.RELEASE, Account.IN_PLAY, Account.HOUSE),
-)
+_ROUTES = (STAKE, PAYOUT, HOLD, RELEASE)
 _TAKEN, _PAID, _HELD, _RELEASED = range(len(_ROUTES))
 
 
@@ -30,10 +27,7 @@ def check_transfers(scope: Scope, rounds: Rounds) -> tuple[Mask, int]:
         scope,
         Transfer._meta.db_table,
         "round_id",
-        route=columns.first_true(
-            f"kind = '{kind}' AND target = '{target}' AND source = '{source}'"
-            for kind, source, target in _ROUTES
-        ),
+        route=columns.first_true(map(takes_route, _ROUTES)),
         player=integer("player_id"),
         amount=integer("amount_cents"),
         balance_after=integer("balance_after_cents"),
@@ -48,19 +42,20 @@ def check_transfers(scope: Scope, rounds: Rounds) -> tuple[Mask, int]:
     stakes = (routes == _TAKEN) | (routes == _HELD)
     payouts = rounds.payouts[places]
     balances_due = rounds.balances_after[places] - payouts * (routes != _PAID)
-    misfits = (
-        (routes == UNREADABLE)
-        | (players != rounds.players[places])
-        | (amounts != np.where(routes == _PAID, payouts, rounds.stakes[places]))
-        | (made != np.where(stakes, rounds.created[places], DURING))
-        # A round keeps the balance of its last action, which a held stake need not be part of.
-        | np.where(routes == _HELD, balances < 0, balances != balances_due)
-    )
+    unknown_route = routes == UNREADABLE
+    wrong_player = players != rounds.players[places]
+    wrong_amount = amounts != np.where(routes == _PAID, payouts, rounds.stakes[places])
+    misdated = made != np.where(stakes, rounds.created[places], DURING)
+    # A round keeps the balance of its last action, which a held stake need not be part of.
+    wrong_balance = np.where(routes == _HELD, balances < 0, balances != balances_due)
+
     taken, paid, held, released = (
         np.bincount(places[routes == route], minlength=len(rounds)) for route in range(len(_ROUTES))
     )
     at_once = rounds.settled & (rounds.created == DURING)
-    wrong = (taken + held != 1) | (taken > at_once) | (released != held * rounds.settled)
-    wrong |= paid != (rounds.payouts > 0)
-    wrong[places[misfits]] = True
+    wrongly_staked = (taken + held != 1) | (taken > at_once)
+    wrongly_released = released != held * rounds.settled
+    wrongly_paid = paid != (rounds.payouts > 0)
+    wrong = wrongly_staked | wrongly_released | wrongly_paid
+    wrong[places[unknown_route | wrong_player | wrong_amount | misdated | wrong_balance]] = True
     return wrong, int(np.count_nonzero(made == DURING))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from games.core.cents import Cents
 from games.rounds.contract import GAMES
+from games.wallet.routes import FLOWS, ROLL_FORWARD
 from games.web.downloads import Cell, amount
 from verification.reconciliation.checks.rtp import Line
 from verification.reconciliation.exports.sheets import Row, Sheet
@@ -82,18 +83,14 @@ def bet_kinds(period: Period) -> Sheet:
 
 def balances(period: Period) -> Sheet:
     def row(label: Cell, figures: Figures) -> Row:
-        b = figures.balances
-        rolled = b.opening, b.grants, b.adjustments, b.stakes, b.payouts, b.closing
-        return label, *map(amount, (*rolled, b.in_play, b.open_pots, b.liability))
+        balances = figures.balances
+        return label, *map(amount, (*balances.by_name.values(), balances.liability))
 
     rows = [row(report.date, Figures.from_json(report.figures)) for report in period.reports]
     if len(rows) > 1:
         rows.append(row("Period", period.figures))
-    rolling = ("Opening", "Grants", "Adjustments", "Stakes", "Payouts", "Closing")
-    note = (
-        "Opening + grants + adjustments − stakes + payouts = closing, the players' funds. "
-        "Liability = closing + open pots."
-    )
+    rolling = ("Opening", *map(str.capitalize, FLOWS), "Closing")
+    note = f"{ROLL_FORWARD} = closing, the players' funds. Liability = closing + open pots."
     headings = ("Date", *rolling, "Stakes in play", "Open pots", "Liability")
     return Sheet("Balances", headings, rows, note=note)
 

@@ -22,11 +22,11 @@ from verification.reconciliation.checks.result import Result
 from verification.reconciliation.checks.rtp import INVESTIGATE, WATCH
 from verification.reconciliation.models import Report, ReportStatus, Request
 from verification.reconciliation.reports.figures import (
-    BALANCE_NAMES,
     TRAILING_DAYS,
     Balances,
     Figures,
     judged_sums,
+    present_threshold,
 )
 
 MOST_FINDINGS_OF_A_CHECK = 500
@@ -48,10 +48,11 @@ def make_report(request: Request, results: Iterable[Result]) -> Report:
     lines = judged_sums(line for line in whole.lines if line.rounds or line.bets)
     games = [line for line in lines if not line.kind]
     figures = Figures(
-        balances=Balances(**{name: whole.totals[name] for name in BALANCE_NAMES}),
+        balances=Balances.of(whole.totals),
         games=games,
         bet_kinds=[line for line in lines if line.kind],
         trailing=judged_sums([*games, *(line for day in earlier.values() for line in day.games)]),
+        threshold=present_threshold(),
     )
     findings = _limited(
         [

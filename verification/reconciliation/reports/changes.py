@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from games.core.cents import Cents
 from verification.reconciliation.models import Report
-from verification.reconciliation.reports.figures import BALANCE_NAMES, Figures
+from verification.reconciliation.reports.figures import Figures
 
 
 class Change(NamedTuple):
@@ -31,8 +31,8 @@ def _figures(report: Report) -> dict[str, str | int]:
         "Status": report.status,
         "Rounds replayed": report.rounds_replayed,
     }
-    for name in BALANCE_NAMES:
-        named[name.replace("_", " ").capitalize()] = Cents(getattr(figures.balances, name))
+    for name, cents in figures.balances.by_name.items():
+        named[name.replace("_", " ").capitalize()] = Cents(cents)
     for line in figures.games + figures.bet_kinds:
         title = f"{line.title.capitalize() if line.kind else line.title} v{line.rules_version}"
         named |= {

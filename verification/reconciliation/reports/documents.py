@@ -6,7 +6,7 @@ from games.core.cents import format_cents
 from games.storage.clock import iso_utc
 from verification.reconciliation.checks.rtp import Line
 from verification.reconciliation.models import Report
-from verification.reconciliation.reports.figures import BALANCE_NAMES, Figures
+from verification.reconciliation.reports.figures import Figures
 
 
 def report_document(report: Report) -> dict[str, Any]:
@@ -26,8 +26,8 @@ def report_document(report: Report) -> dict[str, Any]:
         "rounds_replayed": report.rounds_replayed,
         "findings": report.findings,
         "balances": {
-            name: format_cents(getattr(balances, name))
-            for name in BALANCE_NAMES
+            name: format_cents(cents)
+            for name, cents in balances.by_name.items()
             if name != "open_pots"
         },
         "liability": {

@@ -1,36 +1,55 @@
 """A report's figures, as it stores them and as several reports add up."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
+from games.rules.versions import RULES
+from games.wallet.routes import FLOWS
 from verification.reconciliation.checks import martingale
-from verification.reconciliation.checks.replays.batch import audits
 from verification.reconciliation.checks.rtp import Line, add_lines
 
 TRAILING_DAYS = 30
+
+# Reports are never rewritten, so these names stay whatever the classes come to call them.
+_FORMAT = 2
+_STORED_LISTS = ("games", "bet_kinds", "trailing")
+_STORED_LINE = (
+    *("game", "rules_version", "kind", "title", "verdict", "rounds", "stakes_cents"),
+    *("payouts_cents", "bets", "turnover_cents", "wins_cents", "expected_cents", "variance"),
+    *("high_costs", "low_costs"),
+)
+# Format 1 stored no threshold. It judged two lines for each of two games, and nine bet kinds.
+_FORMAT_1_THRESHOLD = martingale.house_threshold(13)
 
 
 @dataclass(frozen=True, slots=True)
 class Balances:
     """In cents. Opening and closing are the players' wallets, without stakes in play."""
 
-    opening: int = 0
-    grants: int = 0
-    adjustments: int = 0
-    stakes: int = 0
-    payouts: int = 0
-    closing: int = 0
-    in_play: int = 0
-    open_pots: int = 0
+    opening: int
+    flows: dict[str, int]
+    closing: int
+    in_play: int
+    open_pots: int
+
+    @classmethod
+    def of(cls, cents: Mapping[str, int]) -> "Balances":
+        """From figures by name. One that is absent is zero: a flow may be newer than a report."""
+        opening, closing, in_play, open_pots = (
+            cents.get(name, 0) for name in ("opening", "closing", "in_play", "open_pots")
+        )
+        return cls(opening, {f: cents.get(f, 0) for f in FLOWS}, closing, in_play, open_pots)
+
+    @property
+    def by_name(self) -> dict[str, int]:
+        ends = {"closing": self.closing, "in_play": self.in_play, "open_pots": self.open_pots}
+        return {"opening": self.opening, **self.flows, **ends}
 
     @property
     def liability(self) -> int:
         """What the house would owe if every open ride were cashed out."""
         return self.closing + self.open_pots
-
-
-BALANCE_NAMES = [column.name for column in fields(Balances)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +58,8 @@ class Figures:
     games: list[Line]
     bet_kinds: list[Line]
     trailing: list[Line]
+    # The log evidence at which these lines read `investigate`.
+    threshold: float
 
     @property
     def has_play(self) -> bool:
@@ -61,37 +82,51 @@ class Figures:
         return self.stakes_cents - self.payouts_cents
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        lists = {
+            name: [{key: getattr(line, key) for key in _STORED_LINE} for line in lines]
+            for name, lines in zip(
+                _STORED_LISTS, (self.games, self.bet_kinds, self.trailing), strict=True
+            )
+        }
+        balances = self.balances.by_name
+        return {"format": _FORMAT, "threshold": self.threshold, "balances": balances, **lists}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Figures":
-        lines = ([Line(**line) for line in stored[name]] for name in _LINE_NAMES)
-        return cls(Balances(**stored["balances"]), *lines)
+        games, bet_kinds, trailing = (
+            [Line(*(line[key] for key in _STORED_LINE)) for line in stored[name]]
+            for name in _STORED_LISTS
+        )
+        threshold = stored.get("threshold", _FORMAT_1_THRESHOLD)
+        return cls(Balances.of(stored["balances"]), games, bet_kinds, trailing, threshold)
 
 
-_LINE_NAMES = ("games", "bet_kinds", "trailing")
+def present_threshold() -> float:
+    # All rules have a day line, a trailing line and one for each kind, played or not.
+    return martingale.house_threshold(sum(2 + len(rules.bet_kinds) for rules in RULES.values()))
 
 
-def judged_sums(lines: Iterable[Line]) -> list[Line]:
-    # Every game has a day line, a trailing line and one for each kind, played or not.
-    threshold = martingale.house_threshold(sum(2 + len(audit.kinds) for audit in audits()))
-    order = [kind for audit in audits() for kind in ("", *audit.kinds)]
-    added = sorted(add_lines(lines), key=lambda line: (*line.key[:2], order.index(line.kind)))
-    return [line.judged(threshold) for line in added]
+def judged_sums(lines: Iterable[Line], threshold: float | None = None) -> list[Line]:
+    """One judged line for each game, version and kind; by default with the present threshold."""
+
+    def place(line: Line) -> tuple[str, int, int]:
+        rules = RULES[line.game, line.rules_version]
+        return rules.game, rules.version, ["", *rules.bet_kinds].index(line.kind)
+
+    threshold = threshold or present_threshold()
+    return [line.judged(threshold) for line in sorted(add_lines(lines), key=place)]
 
 
 def add_up(days: Sequence[Figures]) -> Figures:
     """Days in order, as one period: flows are summed, and RTP comes from the sums."""
     if not days:
-        return Figures(Balances(), [], [], [])
-    first, last = days[0].balances, days[-1].balances
-    flows = {
-        name: sum(getattr(day.balances, name) for day in days)
-        for name in ("grants", "adjustments", "stakes", "payouts")
-    }
+        return Figures(Balances.of({}), [], [], [], present_threshold())
+    flows = {flow: sum(day.balances.flows[flow] for day in days) for flow in FLOWS}
+    threshold = max(day.threshold for day in days)
     return Figures(
-        balances=Balances(**{**asdict(last), **flows, "opening": first.opening}),
-        games=judged_sums(line for day in days for line in day.games),
-        bet_kinds=judged_sums(line for day in days for line in day.bet_kinds),
+        balances=replace(days[-1].balances, opening=days[0].balances.opening, flows=flows),
+        games=judged_sums((line for day in days for line in day.games), threshold),
+        bet_kinds=judged_sums((line for day in days for line in day.bet_kinds), threshold),
         trailing=days[-1].trailing,
+        threshold=threshold,
     )

@@ -8,7 +8,7 @@ from django.db.models import Count, Exists, OuterRef, Sum
 from games.rounds.contract import GAMES
 from games.rounds.models import Round
 from games.storage import clock
-from verification.reconciliation.checks.batches import batches, read_rounds, read_seeds
+from verification.reconciliation.checks.batches import batches, read_rounds, read_seeds, replay
 from verification.reconciliation.checks.columns import Scope
 from verification.reconciliation.checks.rounds import game_line
 from verification.reconciliation.checks.rtp import Line, measure
@@ -87,6 +87,6 @@ def player_record(player_id: int) -> list[Line]:
     scope = Scope(clock.day_start(schedule.EARLIEST_DAY), clock.now() + schedule.ONE_DAY, ids)
     rounds = read_rounds(scope)
     return judged_sums(
-        measure(game_line(audit, batch), audit.replay(batch).wagers)
-        for audit, _, batch in batches(scope, rounds, read_seeds(rounds))
+        measure(game_line(batch), replay(batch).wagers)
+        for _, batch in batches(scope, rounds, read_seeds(rounds))
     )

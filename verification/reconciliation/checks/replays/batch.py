@@ -1,25 +1,25 @@
-"""Replaying rounds by the ten thousand. Each game's `audit` module registers how."""
+"""What a replay of many rounds takes, and what it gives."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache
-from importlib import import_module
 
 import numpy as np
 from numpy.typing import NDArray
 
 from games.core.stream import HashStream
+from games.rules.ruleset import Rules
 from verification.reconciliation.checks.columns import Scope
 from verification.reconciliation.checks.wagers import Floats, Ints, Mask, Wagers
 
 # Above any stake or payout that the limits allow, and low enough for a batch's sums to fit 64 bits.
-MAX_AUDITED_CENTS = 10**13
+MAX_CHECKED_CENTS = 10**13
 
 
 @dataclass(frozen=True, slots=True)
 class Batch:
     """Rounds of one game and version, in order of id, as they stood at the period's end."""
 
+    rules: Rules
     scope: Scope
     ids: Ints
     streams: NDArray[np.object_]
@@ -33,6 +33,10 @@ class Batch:
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    def mask_of(self, places: Ints) -> Mask:
+        """For each round, whether its place is among these."""
+        return np.bincount(places, minlength=len(self)) > 0
 
     def draws(self, places: Ints, cursors: Ints) -> Floats:
         """`HashStream.draw` for the rounds at these places."""
@@ -53,29 +57,5 @@ class Replayed:
     open_pots_cents: int = 0
 
 
-@dataclass(frozen=True, slots=True)
-class Audit:
-    game: str
-    rules_version: int
-    replay: Callable[[Batch], Replayed]
-    # The titles of the game's bet kinds.
-    kinds: Mapping[str, str] = field(default_factory=dict)
-
-
-_registered: list[Audit] = []
-
-
-def register(audit: Audit) -> None:
-    _registered.append(audit)
-
-
-@cache
-def audits() -> list[Audit]:
-    # Found on first use, so that a process which only takes bets need not load them.
-    import_module("verification.reconciliation.checks.replays.koban")
-    import_module("verification.reconciliation.checks.replays.roulette")
-    return sorted(_registered, key=lambda audit: (audit.game, audit.rules_version))
-
-
 def is_amount(cents: Ints, *, least: int) -> Mask:
-    return (cents >= least) & (cents <= MAX_AUDITED_CENTS)
+    return (cents >= least) & (cents <= MAX_CHECKED_CENTS)

@@ -1,4 +1,4 @@
-"""`games.rules.koban.replay` over columns, and for open rides too."""
+"""Koban's rules version 1 over columns: a faster `readable.replay`."""
 
 import numpy as np
 
@@ -14,9 +14,10 @@ from verification.reconciliation.checks.columns import (
     locate,
     period,
 )
-from verification.reconciliation.checks.replays.batch import Audit, Batch, Replayed, register
-from verification.reconciliation.checks.wagers import flip_wagers, pots
+from verification.reconciliation.checks.replays.batch import Batch, Replayed
+from verification.reconciliation.checks.wagers import Ints, Mask, Wagers
 
+_RUNGS = np.array(koban.V1.rung_hundredths)
 _ENDINGS = (*koban.ENDINGS, "")
 _LOST, _CASHED_OUT, _TOP = map(_ENDINGS.index, (koban.LOST, koban.CASHED_OUT, koban.TOP))
 
@@ -37,40 +38,46 @@ def replay(batch: Batch) -> Replayed:
     # An open ride may have gone on since; a settled one cannot have.
     later = (made == AFTER) & ~batch.settled[rides]
     legal = (numbers >= 1) & (numbers <= koban.MAX_FLIPS) & (calls != UNREADABLE) & (made != AFTER)
-    wrong = np.zeros(size, dtype=bool)
-    wrong[rides[~legal & ~later]] = True
+    has_illegal_flip = batch.mask_of(rides[~legal & ~later])
     # In a fixed order, so that sums of floats do not depend on how the database read its rows.
     kept = np.flatnonzero(legal)[np.lexsort((numbers[legal], rides[legal]))]
     rides, numbers, calls, faces, made = (c[kept] for c in (rides, numbers, calls, faces, made))
-
-    wrong[rides[faces != (batch.draws(rides, numbers - 1) >= 0.5)]] = True
-    started = batch.created[rides]
-    wrong[rides[(made < started) | ((numbers == 1) & (made != started))]] = True
-    # One bit for each number: the flips must be 1, 2, 3 … with none missing or repeated.
     counts = np.bincount(rides, minlength=size).clip(max=koban.MAX_FLIPS)
-    wrong |= (columns.total_by(rides, 1 << (numbers - 1), size) != (1 << counts) - 1) | (counts < 1)
+    won, started = calls == faces, batch.created[rides]
 
-    won = calls == faces
-    wrong[rides[~won & (numbers != counts[rides])]] = True
-    lost = np.bincount(rides[~won], minlength=size) > 0
+    wrong_face = faces != (batch.draws(rides, numbers - 1) >= 0.5)
+    misdated = (made < started) | ((numbers == 1) & (made != started))
+    lost_yet_not_last = ~won & (numbers != counts[rides])
+    has_wrong_flip = batch.mask_of(rides[wrong_face | misdated | lost_yet_not_last])
+    # One bit for each number: the flips must be 1, 2, 3 … with none missing or repeated.
+    number_bits = columns.total_by(rides, 1 << (numbers - 1), size)
+    misnumbered = (number_bits != (1 << counts) - 1) | (counts < 1)
+
+    lost = batch.mask_of(rides[~won])
     endings = np.select([lost, counts == koban.MAX_FLIPS], [_LOST, _TOP], _CASHED_OUT)
-    final_pots = pots(batch.stakes, counts) * ~lost
+    final_pots = _pots(batch.stakes, counts) * ~lost
     (recorded,) = columns.read_one_each(
         batch.scope, batch.ids, Ride._meta.db_table, ending=choice("ending", _ENDINGS)
     )
-    wrong |= np.where(
-        batch.settled,
-        (recorded != endings) | (batch.payouts != final_pots),
-        (recorded == UNREADABLE) | (endings != _CASHED_OUT),
-    )
+    wrongly_settled = batch.settled & ((recorded != endings) | (batch.payouts != final_pots))
+    wrongly_open = ~batch.settled & ((recorded == UNREADABLE) | (endings != _CASHED_OUT))
 
     during = made == DURING
     return Replayed(
-        wrong=wrong,
+        wrong=has_illegal_flip | has_wrong_flip | misnumbered | wrongly_settled | wrongly_open,
         wagers=flip_wagers(batch.stakes[rides], numbers, won)[during],
         places=rides[during],
         open_pots_cents=int(final_pots[~batch.settled].sum()),
     )
 
 
-register(Audit(game=koban.GAME, rules_version=koban.VERSION, replay=replay))
+def _pots(stakes: Ints, wins: Ints) -> Ints:
+    return stakes * _RUNGS[wins] // 100
+
+
+def flip_wagers(stakes: Ints, numbers: Ints, won: Mask) -> Wagers:
+    """Each flip, by its ride's stake and its number in the ride."""
+    next_pots = _pots(stakes, numbers)
+    half = next_pots / 2
+    at_risk = _pots(stakes, numbers - 1)
+    return Wagers(at_risk, next_pots * won, half, half**2, 2 * half, np.zeros(len(half)))

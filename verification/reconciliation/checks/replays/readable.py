@@ -1,13 +1,91 @@
-"""Replaying one stored round."""
+"""Replaying stored rounds one by one, with the rules that the offline verifier uses."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import datetime
+
+import numpy as np
+
+from games.core.fields import Record
+from games.core.refusals import Refusal
+from games.core.stream import HashStream
 from games.rounds.contract import GAMES
 from games.rounds.models import Round
 from games.rounds.records import round_records
+from games.rules.ruleset import Wager
 from games.rules.versions import replay_round
 from games.seeds.vault import stream_of
+from verification.reconciliation.checks.replays.batch import Batch, Replayed
+from verification.reconciliation.checks.wagers import as_columns
+
+# What reading a row raises when a stored value is not of its column's type, or a row is gone.
+CORRUPTION = (ValueError, TypeError, AttributeError, OverflowError, LookupError, Refusal)
+_ROUNDS_AT_ONCE = 500
 
 
 def problems_of(played: Round) -> list[str]:
-    """They name the pockets and faces that the seed gives: show them only after its reveal."""
-    problems = replay_round(stream_of(played.pair), *round_records([played]))
+    """A settled round's problems name what its seed gives: show them only after the reveal."""
+    return _problems(played, *round_records([played]), stream_of(played.pair))
+
+
+def replay(batch: Batch) -> Replayed:
+    is_wrong = np.ones(len(batch), dtype=bool)
+    wagers, places, by_kind, open_pots_cents = [], [], defaultdict(list), 0
+    for start in range(0, len(batch), _ROUNDS_AT_ONCE):
+        for place, made in _sound_rounds(batch, range(len(batch))[start : start + _ROUNDS_AT_ONCE]):
+            is_wrong[place] = False
+            so_far = [(at, wager) for at, wager in made if at < batch.scope.ends_at]
+            for wager in (wager for at, wager in so_far if at >= batch.scope.starts_at):
+                wagers.append(wager)
+                places.append(place)
+                for kind, share in wager.by_kind.items():
+                    by_kind[kind].append(share)
+            if not batch.settled[place]:
+                open_pots_cents += so_far[-1][1].wins_cents if so_far else int(batch.stakes[place])
+    return Replayed(
+        wrong=is_wrong,
+        wagers=as_columns(wagers),
+        places=np.array(places, dtype=np.int64),
+        by_kind={kind: as_columns(shares) for kind, shares in by_kind.items()},
+        open_pots_cents=open_pots_cents,
+    )
+
+
+def _sound_rounds(batch: Batch, places: range) -> list[tuple[int, list[tuple[datetime, Wager]]]]:
+    """The place and the dated wagers of each of these rounds that replays without fault."""
+    try:
+        return list(_replay_places(batch, places))
+    except CORRUPTION:
+        # One corrupt row must not take its neighbours with it.
+        alone = (range(place, place + 1) for place in places if len(places) > 1)
+        return [sound for one in alone for sound in _sound_rounds(batch, one)]
+
+
+def _replay_places(
+    batch: Batch, places: range
+) -> Iterator[tuple[int, list[tuple[datetime, Wager]]]]:
+    place_of = {int(batch.ids[place]): place for place in places}
+    rounds = list(Round.objects.select_related("pair").filter(pk__in=place_of).order_by("pk"))
+    records = round_records(rounds)
+    staying_open = GAMES[batch.rules.game].staying_open
+    all_times = staying_open.read_wager_times(rounds) if staying_open else {}
+    for played, record in zip(rounds, records, strict=True):
+        place = place_of[played.pk]
+        if _problems(played, record, batch.streams[place]):
+            continue
+        wagers = batch.rules.wagers(record)
+        if staying_open:
+            # An open round may have gone on since its record was read.
+            times = all_times.get(played.pk, [])[: len(wagers)]
+            moments = [played.created_at, *times, *filter(None, [played.settled_at])]
+            is_in_order = moments == sorted(moments)
+        else:
+            times = [played.created_at] * len(wagers)
+            is_in_order = played.settled_at == played.created_at
+        if is_in_order:
+            yield place, list(zip(times, wagers, strict=True))
+
+
+def _problems(played: Round, record: Record, stream: HashStream) -> list[str]:
+    problems = replay_round(stream, record, is_open=played.is_open)
     return problems or GAMES[played.game].signs_of_editing(played)

@@ -1,4 +1,4 @@
-"""`games.rules.roulette.replay` over columns."""
+"""Roulette's rules version 1 over columns: a faster `readable.replay`."""
 
 from functools import lru_cache
 
@@ -19,14 +19,8 @@ from verification.reconciliation.checks.columns import (
     locate,
     total_by,
 )
-from verification.reconciliation.checks.replays.batch import (
-    Audit,
-    Batch,
-    Replayed,
-    is_amount,
-    register,
-)
-from verification.reconciliation.checks.wagers import Ints, Wagers, spin_wagers
+from verification.reconciliation.checks.replays.batch import Batch, Replayed, is_amount
+from verification.reconciliation.checks.wagers import Floats, Ints, Wagers
 
 _PREFIXES = list(KINDS)
 
@@ -42,7 +36,8 @@ def replay(batch: Batch) -> Replayed:
         pocket=integer("pocket"),
         checksum=integer("bets_checksum"),
     )
-    wrong = (recorded != pockets) | ~batch.settled | (batch.created != DURING)
+    wrong_pocket = recorded != pockets
+    not_settled_at_once = ~batch.settled | (batch.created != DURING)
 
     ids, texts, stakes, payouts = columns.read(
         batch.scope,
@@ -56,17 +51,19 @@ def replay(batch: Batch) -> Replayed:
     spins, found = locate(batch.ids, ids)
     keys, stakes, payouts = keys[found], stakes[found], payouts[found]
     legal = (kinds[keys] != UNREADABLE) & is_amount(stakes, least=1) & is_amount(payouts, least=0)
-    wrong[spins[~legal]] = True
+    has_illegal_bet = batch.mask_of(spins[~legal])
     spins, keys, stakes, payouts = spins[legal], keys[legal], stakes[legal], payouts[legal]
 
-    wrong[spins[payouts != stakes * returns[keys, pockets[spins]]]] = True
-    wrong |= total_by(spins, stakes, size) != batch.stakes
-    wrong |= total_by(spins, payouts, size) != batch.payouts
+    has_mispaid_bet = batch.mask_of(spins[payouts != stakes * returns[keys, pockets[spins]]])
+    wrong_stake = total_by(spins, stakes, size) != batch.stakes
+    wrong_payout = total_by(spins, payouts, size) != batch.payouts
     terms = numbers[keys] * (stakes % MODULUS) % MODULUS
-    wrong |= total_by(spins, terms, size) % MODULUS != checksums
-    wrong |= np.bincount(spins, minlength=size) > roulette.MAX_KEYS
+    wrong_checksum = total_by(spins, terms, size) % MODULUS != checksums
+    too_many_keys = np.bincount(spins, minlength=size) > roulette.MAX_KEYS
     placed = np.sort(spins * len(kinds) + keys)
-    wrong[placed[1:][placed[1:] == placed[:-1]] // len(kinds)] = True
+    has_repeated_key = batch.mask_of(placed[1:][placed[1:] == placed[:-1]] // len(kinds))
+    wrong_bets = has_illegal_bet | has_mispaid_bet | has_repeated_key | too_many_keys
+    wrong_sums = wrong_stake | wrong_payout | wrong_checksum
 
     def together(groups: Ints, count: int) -> Wagers:
         table = csr_array((stakes.astype(np.float64), (groups, keys)), (count, len(kinds)))
@@ -76,7 +73,7 @@ def replay(batch: Batch) -> Replayed:
     kinds_in_spins, groups = np.unique(kinds[keys] * size + spins, return_inverse=True)
     of_kinds, kind_of = together(groups, len(kinds_in_spins)), kinds_in_spins // size
     return Replayed(
-        wrong=wrong,
+        wrong=wrong_pocket | not_settled_at_once | wrong_bets | wrong_sums,
         wagers=together(spins, size)[batch.settled],
         places=np.flatnonzero(batch.settled),
         by_kind={_PREFIXES[kind]: of_kinds[kind_of == kind] for kind in np.unique(kind_of)},
@@ -104,11 +101,10 @@ def _key_row(stored: bytes) -> list[int]:
     return [_PREFIXES.index(key.kind.prefix), key_number(text), *returns]
 
 
-register(
-    Audit(
-        game=roulette.GAME,
-        rules_version=roulette.VERSION,
-        replay=replay,
-        kinds={prefix: kind.title for prefix, kind in KINDS.items()},
-    )
-)
+def spin_wagers(stakes: Ints, payouts: Ints, by_pocket: Floats) -> Wagers:
+    """`by_pocket` has a row for each spin: its whole payout on each of the 37 pockets."""
+    total = by_pocket.sum(axis=1)
+    variance = (POCKETS * np.einsum("ij,ij->i", by_pocket, by_pocket) - total**2) / POCKETS**2
+    best, worst = by_pocket.max(axis=1), by_pocket.min(axis=1)
+    variance = np.where(best > worst, np.maximum(variance, 0), 0)
+    return Wagers(stakes, payouts, total / POCKETS, variance, best, worst)

@@ -10,7 +10,7 @@ from verification.reconciliation.exports.sheets import shown
 from verification.reconciliation.models import Report, ReportStatus
 from verification.reconciliation.reports.days import reconcile_day
 from verification.reconciliation.reports.documents import report_document
-from verification.reconciliation.reports.figures import BALANCE_NAMES, Figures
+from verification.reconciliation.reports.figures import Figures
 from verification.reconciliation.reports.schedule import parse_day
 
 
@@ -54,9 +54,8 @@ def _text(report: Report) -> str:
                 f"  RTP {rtp}, expected {expected} ± {shown(game.tolerance)}: {game.verdict}"
             )
         lines.append("")
-    for name in BALANCE_NAMES:
-        cents = display_cents(getattr(figures.balances, name))
-        lines.append(f"{name.replace('_', ' ').capitalize():<12}{cents:>20}")
+    for name, cents in figures.balances.by_name.items():
+        lines.append(f"{name.replace('_', ' ').capitalize():<12}{display_cents(cents):>20}")
     if report.findings:
         lines += ["", *(f"[{found['check']}] {found['detail']}" for found in report.findings)]
     return "\n".join(lines)

@@ -1,0 +1,21 @@
+from games.core.messages import Message
+from games.koban import details, serializers, services
+from games.rounds.contract import Game, StayingOpen, register
+from games.rules.koban import KobanRules
+
+register(
+    Game(
+        rules=KobanRules,
+        title=Message("Koban Flip"),
+        short_title=Message("Koban"),
+        read_details=details.read_details,
+        serializer=serializers.RideSerializer,
+        largest_payout_cents=services.largest_payout_cents,
+        urls="games.koban.urls",
+        api_urls="games.koban.api_urls",
+        working_options=lambda ride: {"flips": len(ride["flips"])},
+        staying_open=StayingOpen(
+            end=services.pay_pot, read_wager_times=details.read_flip_times, me_field="open_ride"
+        ),
+    )
+)

@@ -1,0 +1,18 @@
+from games.core.messages import Message
+from games.roulette import details, serializers, services
+from games.rounds.contract import Game, register
+from games.rules.roulette import RouletteRules
+
+register(
+    Game(
+        rules=RouletteRules,
+        title=Message("Roulette"),
+        short_title=Message("Roulette"),
+        read_details=details.read_details,
+        serializer=serializers.SpinSerializer,
+        largest_payout_cents=services.largest_payout_cents,
+        urls="games.roulette.urls",
+        api_urls="games.roulette.api_urls",
+        signs_of_editing=details.signs_of_editing,
+    )
+)

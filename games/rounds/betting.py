@@ -1,0 +1,246 @@
+"""The one path that every bet takes: lock and read, refuse or admit, draw, write."""
+
+import json
+import math
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+
+from games.core.cents import Cents
+from games.core.fields import Record
+from games.core.messages import Message
+from games.core.refusals import Code, Refusal
+from games.core.stream import HashStream
+from games.house.models import House, Table
+from games.players.locking import lock_player
+from games.players.models import LossLimit, Period, Player
+from games.players.safer_play import refuse_if_barred, refuse_if_over_limit
+from games.rounds.idempotency import RequestKey
+from games.rounds.models import AnsweredRequest, Round
+from games.rules.ruleset import Rules
+from games.seeds.models import SeedPair
+from games.seeds.vault import stream_of
+from games.storage import clock, writes
+from games.storage.statements import Select
+from games.wallet.models import Wallet
+from games.wallet.results import balance_without_play
+from games.wallet.services import refuse_unless_covered, settle_held_stake, take_stake
+
+_PERIOD_START = """CASE loss_limit.period
+    WHEN 'day' THEN %(day)s WHEN 'week' THEN %(week)s WHEN 'month' THEN %(month)s END"""
+
+# By hand, because building it through the ORM cost more than running it. `{name}` stands for a
+# model's columns. One row per loss limit, ending with the net result in its period; one row if
+# there is no limit.
+_SEAT = f"""
+    SELECT {{wallet}}, {{pair}}, {{house}}, {{game_table}}, {{answered}}, {{loss_limit}},
+        CASE WHEN loss_limit.id IS NOT NULL
+        THEN wallet.balance_cents - ({balance_without_play(_PERIOD_START)}) END
+    FROM wallet_wallet wallet
+    JOIN seeds_seedpair pair ON pair.player_id = wallet.player_id AND pair.state = 'active'
+    LEFT JOIN house_house house ON house.id = 1
+    LEFT JOIN house_table game_table ON game_table.game = %(game)s
+    LEFT JOIN rounds_answeredrequest answered
+        ON answered.player_id = %(player)s AND answered.key = %(key)s
+    LEFT JOIN players_losslimit loss_limit ON loss_limit.player_id = wallet.player_id
+    WHERE wallet.player_id = %(player)s
+"""
+_read_seat = Select(
+    _SEAT,
+    wallet=Wallet,
+    pair=SeedPair,
+    house=House,
+    game_table=Table,
+    answered=AnsweredRequest,
+    loss_limit=LossLimit,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Seat:
+    """Everything that an action needs to know about a player, read once, under their lock."""
+
+    player: Player
+    wallet: Wallet
+    pair: SeedPair
+    house: House
+    table: Table
+    # Each with the player's net result in its period, in cents.
+    loss_limits: list[tuple[LossLimit, int]]
+    answered: AnsweredRequest | None
+    # The action's one timestamp. It is ahead of `clock_time` only after the clock stepped back.
+    now: datetime
+    # What breaks, limits and pauses go by.
+    clock_time: datetime
+
+
+@contextmanager
+def take_seat(player_id: int, *, game: str = "", key: str = "") -> Iterator[Seat]:
+    """Locks the player. `game` picks the table, and `key` an earlier answer to look for."""
+    with lock_player(player_id) as player:
+        clock_time = clock.now()
+        period_starts = {period.value: period.start(clock_time) for period in Period}
+        rows = _read_seat(player=player_id, game=game, key=key, **period_starts)
+        if not rows:
+            raise Refusal(Code.FORBIDDEN, "This account has no wallet, so it cannot play.")
+        wallet, pair, house, table, answered, *_ = rows[0]
+        yield Seat(
+            player=player,
+            wallet=wallet,
+            pair=pair,
+            house=house or House(),
+            table=table or Table(game=game),
+            loss_limits=[(limit, int(result)) for *_, limit, result in rows if limit],
+            answered=answered,
+            now=wallet.timestamp(clock_time),
+            clock_time=clock_time,
+        )
+
+
+def act_once(
+    action: Callable[[Seat], Record],
+    *,
+    player_id: int,
+    request_key: RequestKey | None,
+    game: str = "",
+) -> Record:
+    """Runs the action under the player's lock, and stores its reply in the same transaction."""
+    key = request_key.key if request_key else ""
+    with take_seat(player_id, game=game, key=key) as seat, writes.together():
+        if request_key is None:
+            return action(seat)
+        if seat.answered is not None:
+            if seat.answered.fingerprint != request_key.fingerprint:
+                detail = "This Idempotency-Key was used for another request. Send a new key."
+                raise Refusal(Code.IDEMPOTENCY_CONFLICT, detail)
+            return json.loads(seat.answered.reply)
+        reply = action(seat)
+        answered = AnsweredRequest(
+            player_id=player_id,
+            key=request_key.key,
+            fingerprint=request_key.fingerprint,
+            reply=json.dumps(reply),
+            created_at=seat.now,
+        )
+        writes.insert([answered])
+        return reply
+
+
+def withdraw_request(*, player_id: int, request_key: RequestKey) -> Record | None:
+    """The reply that a key got. If it got none, spends the key, so that a late copy is refused."""
+    with take_seat(player_id, key=request_key.key) as seat:
+        if seat.answered is not None:
+            return json.loads(seat.answered.reply)
+        AnsweredRequest.objects.create(
+            player_id=player_id, key=request_key.key, reply="null", created_at=seat.now
+        )
+        return None
+
+
+def admit_bet(
+    seat: Seat,
+    *,
+    stakes_cents: Mapping[str, int],
+    server_seed_hash: str | None,
+    may_stay_open: bool = False,
+) -> None:
+    """Decides every refusal, before the draw. `stakes_cents` names each stake, for refusals."""
+    total_cents = sum(stakes_cents.values())
+    refuse_if_barred(seat.player, seat.clock_time)
+    if not seat.house.is_open:
+        raise Refusal(Code.GAME_CLOSED, Message("The house is closed to new rounds for now."))
+    if not seat.table.is_open:
+        raise Refusal(Code.GAME_CLOSED, Message("This game is closed to new rounds for now."))
+    _check_table_limits(seat.table, stakes_cents)
+    if may_stay_open and seat.player.rounds.open().filter(game=seat.table.game).exists():
+        raise Refusal(
+            Code.RIDE_OPEN, Message("You have a round of this game open. Finish it first.")
+        )
+    if server_seed_hash not in (None, seat.pair.server_seed_hash):
+        detail = Message("Your seed pair has changed. Look at the new commitment, then bet again.")
+        raise Refusal(Code.SEED_CHANGED, detail)
+    refuse_if_over_limit(seat.loss_limits, total_cents, seat.clock_time)
+    refuse_unless_covered(seat.wallet, total_cents)
+    _check_pace(seat)
+
+
+def next_draw(seat: Seat) -> tuple[HashStream, int]:
+    """The stream and the nonce of the round that `start_round` is about to write."""
+    return stream_of(seat.pair), seat.pair.rounds_played + 1
+
+
+def start_round(seat: Seat, *, rules: Rules, stake_cents: int, payout_cents: int | None) -> Round:
+    """Takes the nonce and the stake of an admitted bet. Without a payout the round stays open."""
+    seat.pair.rounds_played += 1
+    started = Round(
+        player_id=seat.player.pk,
+        pair=seat.pair,
+        nonce=seat.pair.rounds_played,
+        game=rules.game,
+        rules_version=rules.version,
+        stake_cents=stake_cents,
+        payout_cents=payout_cents,
+        balance_after_cents=seat.wallet.balance_cents - stake_cents + (payout_cents or 0),
+        created_at=seat.now,
+        settled_at=None if payout_cents is None else seat.now,
+    )
+    writes.insert_with_id(started)
+    writes.update(seat.pair, "rounds_played")
+    take_stake(
+        seat.wallet,
+        round_id=started.pk,
+        stake_cents=stake_cents,
+        payout_cents=payout_cents,
+        at=seat.now,
+    )
+    return started
+
+
+def settle_round(seat: Seat, open_round: Round, *, payout_cents: int) -> None:
+    settle_held_stake(
+        seat.wallet,
+        round_id=open_round.pk,
+        stake_cents=open_round.stake_cents,
+        payout_cents=payout_cents,
+        at=seat.now,
+    )
+    open_round.payout_cents, open_round.settled_at = payout_cents, seat.now
+    open_round.balance_after_cents = seat.wallet.balance_cents
+    open_round.save(update_fields=["payout_cents", "settled_at", "balance_after_cents"])
+
+
+def _check_table_limits(table: Table, stakes_cents: Mapping[str, int]) -> None:
+    for name, cents in stakes_cents.items():
+        if not table.min_stake_cents <= cents <= table.max_stake_cents:
+            detail = Message(
+                "The stake on %(name)s must be %(least)s to %(most)s, not %(stake)s.",
+                name=name,
+                least=Cents(table.min_stake_cents),
+                most=Cents(table.max_stake_cents),
+                stake=Cents(cents),
+            )
+            raise Refusal(Code.INVALID_STAKE, detail)
+    if (total := sum(stakes_cents.values())) > table.max_round_cents:
+        detail = Message(
+            "The stakes add up to %(total)s; a round takes at most %(most)s.",
+            total=Cents(total),
+            most=Cents(table.max_round_cents),
+        )
+        raise Refusal(Code.INVALID_STAKE, detail)
+
+
+def _check_pace(seat: Seat) -> None:
+    pause = seat.house.min_seconds_between_rounds
+    if not pause:
+        return
+    # A round dated by a clock that ran ahead must not hold its player up until that day.
+    begun = seat.player.rounds.filter(created_at__lte=seat.clock_time)
+    latest = begun.order_by("-created_at").values_list("created_at", flat=True).first()
+    if latest and (wait := math.ceil(pause - (seat.clock_time - latest).total_seconds())) > 0:
+        detail = Message(
+            "This house keeps %(pause)s seconds between rounds. Play again in %(wait)s.",
+            pause=pause,
+            wait=wait,
+        )
+        raise Refusal(Code.THROTTLED, detail, retry_after_seconds=wait)

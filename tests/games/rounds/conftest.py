@@ -1,0 +1,1 @@
+from tests.third_game.fixtures import dice  # noqa: F401

@@ -1,0 +1,1 @@
+// Dice in the browser's check.
