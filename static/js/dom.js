@@ -8,7 +8,3 @@ export function element(tag, attributes = {}, ...children) {
   node.append(...children);
   return node;
 }
-
-export function counted(number, noun) {
-  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
-}

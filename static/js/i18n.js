@@ -12,3 +12,9 @@ export function ngettext(singular, plural, count, values = {}) {
   const text = globalThis.django.ngettext(singular, plural, count);
   return filled(text, { count: count.toLocaleString(language), ...values });
 }
+
+/** An amount as the API writes it, such as "1234.50". Anything else is shown as it is. */
+export function localAmount(text) {
+  if (!/^-?\d+\.\d\d$/.test(text)) return text;
+  return new Intl.NumberFormat(language, { minimumFractionDigits: 2 }).format(text);
+}

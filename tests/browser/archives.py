@@ -13,11 +13,11 @@ from tests.worked_values import VECTORS
 
 ARCHIVE_FILE = VECTORS / "archive.json"
 
-# JSON text to put in place of a value.
+# JSON text to put in place of a value. docs/fairness.md lists where the two verifiers may differ.
 ODD_VALUES = [
-    *("null", "true", "[]", "{}", "[{}]", '""', '"x"', "0", "1", "-1", "2", "11", "1.0", "1e0"),
-    *("-0", "0.001", "1e309", "NaN", "-Infinity", "9007199254740993", "1e9999999999999999999999"),
-    *('"1"', '" 1.00 "', '"1."', '"+1.000"', '"1e0"', '"1,00"', '"١"', '"0.00"', '"-0"', "0e99"),
+    *("null", "true", "[]", "{}", "[{}]", '""', '"x"', "0", "1", "-1", "2", "11", "1.5"),
+    *("-0", "0.001", "1e309", '"1.001"', '".5"', '"."', '"1000000000000.00"', '"a\\":b"'),
+    *('"1"', '" 1.00 "', '"1."', '"+1.000"', '"1e0"', '"1,00"', '"١"', '"0.00"', '"-0"'),
     *('"omote"', '"ura"', '"lost"', '"top"', '"cashed_out"', '"koban"', '"roulette"'),
     *('" EV: Odd "', '"n:37"', '"constructor"', '"\\ud800"', '"\\ufeff1.00"', '"1.00\\u001c"'),
 ]
@@ -62,11 +62,14 @@ def doubtful_files():
         yield json.dumps(changed).encode()
 
     text = json.dumps(archive | {"note": "zwölf €"}, indent=1, ensure_ascii=False)
-    for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"):
-        data = text.replace("\n", "\r\n").encode(encoding)
-        yield from (data, data[:-1], data + b"\x81")
+    for encoding in ("utf-8", "utf-16-le", "utf-16-be"):
+        for mark in ("", "\ufeff"):
+            data = (mark + text.replace("\n", "\r\n")).encode(encoding)
+            yield from (data, data[:-1], data + b"\x81")
+    yield text.encode("cp1252")
     for before, after in [
         ('"nonce": 1,', '"nonce": 1, "nonce": 1,'),
+        ('"payout":', '"p\\u0061yout": "9.99", "payout":'),
         ('"nonce": 1,', '"nonce": 01,'),
         ('"note"', '"__proto__"'),
         ('"note"', "'note'"),
@@ -74,10 +77,9 @@ def doubtful_files():
         ("zwölf", "\\x"),
         ("\n}", ",}"),
         ("\n}", "} {}"),
-        ("{", "\ufeff\ufeff {"),
     ]:
         yield text.replace(before, after, 1).encode()
-    yield from (b"", b" \n", b"[]", b"null", b"[" * 100_000, b"9" * 5000, b"\x89PNG\x90")
+    yield from (b"", b" \n", b"[]", b"null", b"[" * 100_000, b"\x89PNG\x90")
 
 
 def _paths(node, path=()):

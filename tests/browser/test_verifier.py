@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from collections import Counter
 
 import pytest
@@ -15,6 +16,7 @@ from verification.replay.archive import read_archive, verify_archive
 
 FAIRNESS = json.loads((VECTORS / "fairness.json").read_text())
 KEYS = json.loads((VECTORS / "roulette-keys.json").read_text())
+DRAWS = "verifier/draws games/koban games/roulette"
 
 
 @pytest.fixture
@@ -22,9 +24,11 @@ def in_browser(new_visitor):
     """Maps a JavaScript function over inputs; what is unusable gives `{refused: why}`."""
     page = new_visitor().open("/verify/")
 
-    def run(module, function, inputs):
+    def run(modules, function, inputs):
         script = f"""async (inputs) => {{
-            const js = await import("/static/js/{module}.js");
+            const js = {{}};
+            for (const name of "{modules}".split(" "))
+                Object.assign(js, await import(`/static/js/${{name}}.js`));
             const {{ Unusable }} = await import("/static/js/verifier/unusable.js");
             const results = [];
             for (const input of JSON.parse(inputs)) {{
@@ -41,8 +45,19 @@ def in_browser(new_visitor):
     return run
 
 
-def as_file(text, encoding="utf-8"):
-    return {"name": "archive.json", "mimeType": "application/json", "buffer": text.encode(encoding)}
+def as_file(text, name="archive.json"):
+    return {"name": name, "mimeType": "application/json", "buffer": text.encode()}
+
+
+def drop(page, files):
+    transfer = page.evaluate_handle(
+        """(files) => { const transfer = new DataTransfer();
+        for (const [name, bytes] of files)
+            transfer.items.add(new File([Uint8Array.from(bytes)], name));
+        return transfer; }""",
+        [[name, list(data)] for name, data in files.items()],
+    )
+    page.dispatch_event("#dropzone", "drop", {"dataTransfer": transfer})
 
 
 def fill_seeds(page, vector):
@@ -55,12 +70,13 @@ def fill_seeds(page, vector):
 def test_it_gives_every_fairness_vector(in_browser):
     vectors = FAIRNESS["published"] + FAIRNESS["computed"]
     outcome = """async (v) => {
-        const draws = await js.rideDraws(await js.drawsOf(v.server_seed, v.client_seed), v.nonce);
+        const draw = await js.drawsOf(v.server_seed, v.client_seed);
+        const draws = await Promise.all([...Array(10).keys()].map((at) => draw(v.nonce, at)));
         const faces = draws.map(({ u }) => js.faceOf(u));
         return { ...v, server_seed_hash: await js.commitmentOf(v.server_seed), faces,
             first_five_faces: faces.slice(0, 5), u: draws[0].u, pocket: js.pocketOf(draws[0].u) };
     }"""
-    for vector, result in zip(vectors, in_browser("verifier/draws", outcome, vectors), strict=True):
+    for vector, result in zip(vectors, in_browser(DRAWS, outcome, vectors), strict=True):
         assert {name: result[name] for name in vector} == vector
 
     edges = FAIRNESS["rounding_edges"]
@@ -68,16 +84,19 @@ def test_it_gives_every_fairness_vector(in_browser):
         const u = js.unitOf(Uint8Array.from(first_8_bytes.match(/../g), (b) => `0x${b}`).buffer);
         return { first_8_bytes, u, pocket: js.pocketOf(u), face: js.faceOf(u) };
     }"""
-    assert in_browser("verifier/draws", edge, edges) == edges
+    assert in_browser(DRAWS, edge, edges) == edges
 
 
 def test_it_reads_every_key_vector(in_browser):
-    legal = in_browser("verifier/keys", "js.parseKey", [key["typed"] for key in KEYS["legal"]])
+    legal = in_browser(
+        "games/roulette-keys", "js.parseKey", [key["typed"] for key in KEYS["legal"]]
+    )
     assert [(key["text"], key["pockets"], key["returns"]) for key in legal] == [
         (key["key"], key["pockets"], key["returns"]) for key in KEYS["legal"]
     ]
     assert all(
-        "refused" in key for key in in_browser("verifier/keys", "js.parseKey", KEYS["refused"])
+        "refused" in key
+        for key in in_browser("games/roulette-keys", "js.parseKey", KEYS["refused"])
     )
 
 
@@ -138,20 +157,49 @@ def test_typed_seeds_show_the_working_and_give_a_link_that_shows_it_again(visito
 
 def test_a_dropped_archive_is_checked_and_shows_a_rides_unplayed_faces(visitor):
     page = visitor.open("/verify/")
-    dropped = page.evaluate_handle(
-        """(bytes) => { const transfer = new DataTransfer();
-        transfer.items.add(new File([Uint8Array.from(bytes)], "archive.json"));
-        return transfer; }""",
-        list(ARCHIVE_FILE.read_text().encode("utf-16")),
-    )
-    page.dispatch_event("#dropzone", "drop", {"dataTransfer": dropped})
+    drop(page, {"archive.json": ARCHIVE_FILE.read_text().encode("utf-16")})
     expect(page.get_by_text("All 40 rounds verified in your browser")).to_be_in_viewport()
     page.get_by_role("button", name="Working of round 2", exact=True).click()
     expect(page.locator("#draws").get_by_text("unplayed")).to_have_count(6)
     assert_accessible(page)
     page.set_input_files("#archive", as_file("{}"))
-    expect(page.locator("#archive-problem")).to_contain_text("not a Fairhouse archive")
-    expect(page.locator("#archive-result")).to_be_hidden()
+    expect(page.locator(".verdict")).to_contain_text(["not a Fairhouse archive"])
+    expect(page.locator("#working")).to_be_hidden()
+
+
+def test_every_file_gets_its_own_named_verdict_even_one_chosen_twice(new_visitor, tmp_path):
+    honest = ARCHIVE_FILE.read_bytes()
+    false = honest.replace(b'"121.68"', b'"121.67"')
+    page = new_visitor().open("/verify/")
+    file = tmp_path / "same.json"
+    for data, verdict in [(honest, "All 40 rounds verified"), (false, "Not verified: 1 problem")]:
+        file.write_bytes(data)
+        page.set_input_files("#archive", file)
+        expect(page.locator(".verdict")).to_have_text([re.compile(f"{verdict}.*same.json")])
+        # A browser raises no change for a name that the field still holds.
+        expect(page.locator("#archive")).to_have_value("")
+    drop(page, {"good.json": honest, "bad.json": false, "wide.json": "{}".encode("utf-32")})
+    expect(page.locator(".verdict")).to_have_text(
+        [
+            re.compile("Not verified.*bad.json.*Round 2"),
+            re.compile("Cannot be checked.*wide.json.*not UTF-8 or UTF-16"),
+            re.compile("All 40 rounds verified.*good.json"),
+        ]
+    )
+    expect(page.locator(".verdict").first).to_be_in_viewport()
+
+
+def test_an_unknown_game_is_named_as_such_and_endless_problems_are_cut_short(new_visitor):
+    archive = honest_archive(1)
+    archive["rounds"][0] |= {"game": "constructor", "pocket": 5}
+    page = new_visitor().open("/verify/")
+    page.set_input_files("#archive", as_file(json.dumps(archive)))
+    expect(page.locator(".verdict li")).to_contain_text(['no rules for the game "constructor"'])
+    expect(page.locator("#archive-result td").nth(1)).to_have_text('Unknown game "constructor"')
+    archive["rounds"] = [{"nonce": 21 * n} for n in range(1, 50_000)]
+    page.set_input_files("#archive", as_file(json.dumps(archive)))
+    expect(page.locator(".verdict h2")).to_have_text("Not verified: more than 1,000 problems")
+    expect(page.locator(".verdict li")).to_have_count(51)
 
 
 def test_the_downloaded_verifier_works_offline_from_one_file(visitor, tmp_path):

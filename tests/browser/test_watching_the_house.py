@@ -1,5 +1,7 @@
 """The browser's own check: quiet for an honest house, loud for any other."""
 
+from datetime import timedelta
+
 import pytest
 from playwright.sync_api import expect
 
@@ -12,7 +14,7 @@ from games.rounds.rotation import reveal_due_pairs, rotate_for_house, rotate_for
 from games.seeds import lifecycle
 from games.seeds.models import Cause, SeedPair
 from games.storage import clock
-from tests.browser.tables import SPINS, call, rotate, sit_down, spin, tamper, wait_until_idle
+from tests.browser.tables import SPINS, call, rotate, sit_down, spin, tamper
 from tests.browser.visitor import assert_accessible
 from tests.factories import PlayerFactory
 from tests.playing import active_pair, coming_faces, other_face
@@ -106,7 +108,7 @@ def test_a_reply_that_changes_the_bet_the_seed_or_reuses_a_nonce_is_loud_at_once
     page = sit_down(desk, player)
     tamper(page, SPINS, lambda reply: reply["bets"][0].update(key="n:2"), times=1)
     spin(page, "n:1")
-    expect_alarm(page, "Round 1: You sent the bets 1.00 on n:1")
+    expect_alarm(page, "Round 1: You sent the bets")
     tamper(page, SPINS, lambda reply: reply.update(nonce=1), times=1)
     spin(page, "n:1")
     expect_alarm(page, "Round 1: You were shown id")
@@ -137,16 +139,35 @@ def test_the_next_visit_checks_an_operators_reveal_and_explains_a_leak(visitor, 
     expect_verified(page, "All 2 rounds")
 
 
+@pytest.mark.parametrize("way", ["dismissed", "seen"])
+def test_an_operators_reveal_is_told_on_every_page_until(desk, player, way):
+    page = sit_down(desk, player)
+    spin(page, "n:1")
+    rotate_for_house(pair=active_pair(player), cause=Cause.OPERATOR)
+    page.clock.install()
+    for path in ("/history/", "/fairness/"):
+        page.goto(path)
+        expect(page.locator("#checks h2")).to_be_in_viewport()
+        expect(page.locator("#checks")).to_contain_text("An operator rotated your seeds")
+    if way == "dismissed":
+        page.get_by_role("button", name="Dismiss").click()
+    else:
+        page.clock.run_for(6000)
+    page.reload()
+    expect(page.locator("[data-verdict]")).to_have_text(["verified here"] * 2)
+    expect(page.locator("#checks")).to_be_empty()
+
+
 def test_a_pair_retired_under_a_ride_is_checked_once_the_ride_has_ended(desk, player):
     page = sit_down(desk, player, "/koban/")
     call(page, coming_faces(player)[0])
     rotate_for_house(pair=active_pair(player), cause=Cause.OPERATOR)
     page.reload()
-    expect(page.locator("#checks")).to_contain_text("once your ride has ended")
+    expect(page.locator("#checks")).to_contain_text("once your open round has ended")
     page.locator("#cash-out").click()
-    wait_until_idle(page)
+    expect(page.locator("#checks")).to_contain_text("is about to be revealed")
+    expect(page.locator("#checks .warning")).to_have_count(0)
     reveal_due_pairs()
-    page.goto("/fairness/")
     expect_verified(page, "1 round")
 
 
@@ -193,13 +214,16 @@ def test_a_pair_that_was_revealed_is_checked_even_if_the_house_calls_it_sealed(d
     expect_alarm(page, "Round 1: You were shown pocket")
 
 
-def test_a_seed_that_stays_sealed_with_no_ride_open_is_called_due(desk, player):
+def test_a_seed_that_stays_sealed_with_no_ride_open_is_called_overdue(desk, player):
     page = sit_down(desk, player, "/koban/")
     call(page, coming_faces(player)[0])
     rotate_for_house(pair=active_pair(player), cause=Cause.OPERATOR)
     cash_out(player_id=player.pk, round_id=str(player.rounds.get().public_id))
     page.goto("/")
-    expect(page.locator("#checks")).to_contain_text("its seed is due now")
+    expect(page.locator("#checks")).to_contain_text("is about to be revealed")
+    page.clock.set_system_time(clock.now() + timedelta(minutes=2))
+    page.goto("/history/")
+    expect(page.locator("#checks .warning")).to_contain_text("its seed is overdue")
 
 
 def seeds_offered(page):

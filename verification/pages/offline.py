@@ -3,33 +3,48 @@
 import base64
 import hashlib
 import re
-from pathlib import Path, PurePosixPath
-from posixpath import normpath
+from pathlib import Path
+from posixpath import dirname, normpath
 
 from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
 
 _ENTRY = "js/verifier/page.js"
 _SHEETS = ("css/tokens.css", "css/elements.css", "css/components.css")
-_IMPORT = re.compile(r'^import \{[^}]*\} from "([^"]+)";\n', re.MULTILINE)
-_EXPORT = re.compile(r"^export ", re.MULTILINE)
+# `import { a, b } from`, `import * as all from` and `export { a } from`.
+_LINK = re.compile(r'^(import|export) (?:\* as )?(\{[^}]*\}|\w+) from "([^"]+)";$', re.MULTILINE)
+_EXPORT = re.compile(r"^export ((?:async )?(?:const|class|function\*?) (\w+))", re.MULTILINE)
 
 
-def offline_page() -> str:
-    script = "\n".join(_modules(_ENTRY, {}).values())
+def offline_page(catalogue_script: str) -> str:
+    """In the current language, whose messages `catalogue_script` gives to the verifier."""
+    catalogue = catalogue_script.replace("</", r"<\/")
+    script = "\n".join(["const modules = {};\n", *_modules(_ENTRY, {}).values()])
     style = "\n".join(map(_read, _SHEETS))
-    policy = f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}"
-    context = {"script": script, "style": style, "policy": f"{policy}; form-action 'none'"}
+    policy = (
+        f"default-src 'none'; script-src {_hash(catalogue)} {_hash(script)}; "
+        f"style-src {_hash(style)}; form-action 'none'"
+    )
+    context = {"catalogue": catalogue, "script": script, "style": style, "policy": policy}
     return render_to_string("verify/offline.html", context)
 
 
 def _modules(name: str, found: dict[str, str]) -> dict[str, str]:
-    """Each module once, after those it imports. They end up in one scope, so no names may clash."""
+    """Each module once, after those that it imports, as a function that returns its exports."""
     source = _read(name)
-    for relative in _IMPORT.findall(source):
-        if (imported := normpath(PurePosixPath(name).parent / relative)) not in found:
+    exports = [exported for _, exported in _EXPORT.findall(source)]
+
+    def as_constant(link: re.Match[str]) -> str:
+        keyword, names, relative = link.groups()
+        if (imported := normpath(f"{dirname(name)}/{relative}")) not in found:
             _modules(imported, found)
-    found[name] = _EXPORT.sub("", _IMPORT.sub("", source))
+        if keyword == "export":
+            exports.extend(re.findall(r"\w+", names))
+        return f'const {names} = modules["{imported}"];'
+
+    body = _EXPORT.sub(r"\1", _LINK.sub(as_constant, source))
+    returned = ", ".join(["__proto__: null", *exports])
+    found[name] = f'modules["{name}"] = (() => {{\n{body}\nreturn {{ {returned} }};\n}})();\n'
     return found
 
 

@@ -2,25 +2,33 @@
 
 from typing import Any
 
+from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
+from django.utils.translation import get_language
 from django.views.decorators.http import require_http_methods, require_safe
 
+from games.core.fields import ARCHIVE_FORMAT
+from games.core.messages import Message
 from games.core.refusals import Code, Refusal
 from games.players.models import Player
-from games.rounds.records import archive_chunks
+from games.rounds.records import round_records
 from games.rounds.views import player_page
-from games.seeds.disclosure import pairs_of
+from games.seeds.disclosure import pair_record, pairs_of
 from games.seeds.models import State
+from games.storage.paging import keyset_pages
 from games.web.downloads import download
 from games.web.errors import status_of
+from games.web.languages import script_messages
 from games.web.middleware import accepts_body_up_to
 from games.web.throttles import client_address, throttle
 from verification.pages.offline import offline_page
 from verification.pages.working import work_out
 from verification.replay.archive import read_archive, verify_archive
 
+# Either holds a full pair of 10,000 spins with 20 bets each. Larger ones need a browser.
 MAX_UPLOAD_BYTES = 16 * 2**20
+MAX_UPLOAD_VALUES = 1_000_000
 
 
 @accepts_body_up_to(MAX_UPLOAD_BYTES)
@@ -33,7 +41,9 @@ def verify(request: HttpRequest) -> HttpResponse:
         if is_upload or "server_seed" in request.GET:
             throttle("verify", request.user.pk or client_address(request))
             if is_upload:
-                context["verdict"] = verify_archive(read_archive(_uploaded(request)))
+                context["files"] = files = [_checked(file) for file in _uploaded(request)]
+                files.sort(key=lambda file: "verdict" in file and file["verdict"].verified)
+                status = max(file["status"] for file in files)
             else:
                 context["working"] = work_out(request.GET)
     except Refusal as refusal:
@@ -46,19 +56,30 @@ def verify(request: HttpRequest) -> HttpResponse:
 def own_pair(request: HttpRequest, player: Player, server_seed_hash: str) -> HttpResponse:
     pair = pairs_of(player.pk).filter(server_seed_hash=server_seed_hash).first()
     if pair is None or pair.state != State.REVEALED:
-        raise Refusal(Code.NOT_FOUND, "You have no revealed seed pair with that commitment.")
-    verdict = verify_archive(read_archive(b"".join(archive_chunks(pair))))
+        detail = Message("You have no revealed seed pair with that commitment.")
+        raise Refusal(Code.NOT_FOUND, detail)
+    pages = keyset_pages(pair.rounds.all(), by="nonce")
+    rounds = (record for page in pages for record in round_records(page))
+    verdict = verify_archive({"format": ARCHIVE_FORMAT, **pair_record(pair), "rounds": rounds})
     return render(request, "verify/pair.html", {"pair": pair, "verdict": verdict})
 
 
 @require_safe
 def offline(request: HttpRequest) -> HttpResponseBase:
     throttle("download", request.user.pk or client_address(request))
-    page = offline_page().encode()
+    page = offline_page(script_messages(request, get_language()).text).encode()
     return download("fairhouse-verifier.html", [page], "text/html; charset=utf-8")
 
 
-def _uploaded(request: HttpRequest) -> bytes:
-    if (file := request.FILES.get("archive")) is None:
-        raise Refusal(Code.INVALID_REQUEST, "Choose an archive file first.")
-    return file.read()
+def _uploaded(request: HttpRequest) -> list[UploadedFile]:
+    if not (files := request.FILES.getlist("archive")):
+        raise Refusal(Code.INVALID_REQUEST, Message("Choose an archive file first."))
+    return files
+
+
+def _checked(file: UploadedFile) -> dict[str, Any]:
+    try:
+        verdict = verify_archive(read_archive(file.read(), most_values=MAX_UPLOAD_VALUES))
+    except Refusal as refusal:
+        return {"name": file.name, "refusal": refusal.detail, "status": status_of(refusal)}
+    return {"name": file.name, "verdict": verdict, "status": 200}

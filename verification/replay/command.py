@@ -3,7 +3,6 @@
 import argparse
 import json
 import sys
-from dataclasses import asdict
 from pathlib import Path
 
 from games.core.refusals import Code, Refusal
@@ -53,12 +52,13 @@ def _show_outcomes(options: argparse.Namespace) -> int:
 def _check_archive(options: argparse.Namespace) -> int:
     verdict = verify_archive(read_archive(_read_file(options.file)))
     if options.json:
-        _print_json(verdict.rounds, verdict.problems)
+        _print_json(verdict.rounds, verdict.problems, has_more=verdict.has_more_problems)
     elif verdict.verified:
         print(f"Verified: {_count(verdict.rounds, 'round')}, each as the seeds and rules give it.")
         print(f"Compare the commitment with the one you were shown: {verdict.server_seed_hash}")
     else:
-        print(f"NOT verified: {_count(len(verdict.problems), 'problem')}.")
+        more = "more than " if verdict.has_more_problems else ""
+        print(f"NOT verified: {more}{_count(len(verdict.problems), 'problem')}.")
         for problem in verdict.problems:
             place = "archive" if problem.nonce is None else f"nonce {problem.nonce}"
             print(f"  {place}: {problem.detail}")
@@ -75,9 +75,10 @@ def _read_file(name: str) -> bytes:
         raise Refusal(Code.INVALID_REQUEST, f"{name}: {error.strerror}.") from None
 
 
-def _print_json(rounds: int, problems: list[Problem]) -> None:
-    listed = [asdict(problem) for problem in problems]
-    print(json.dumps({"verified": not problems, "rounds": rounds, "problems": listed}))
+def _print_json(rounds: int, problems: list[Problem], *, has_more: bool = False) -> None:
+    listed = [{"nonce": problem.nonce, "detail": problem.detail} for problem in problems]
+    more = {"has_more_problems": True} if has_more else {}
+    print(json.dumps({"verified": not problems, "rounds": rounds, "problems": listed, **more}))
 
 
 def _count(number: int, noun: str) -> str:

@@ -1,22 +1,23 @@
 // Holds the house to what this browser remembers, once a pair has left play.
 
 import { Refusal, get, getBytes, isSamePlayer, signedOut } from "../api.js";
-import { counted, element } from "../dom.js";
+import { element } from "../dom.js";
+import { gettext } from "../i18n.js";
 import { verifyArchive } from "../verifier/archive.js";
 import { hasWebCrypto } from "../verifier/draws.js";
 import { Unusable } from "../verifier/unusable.js";
-import { sentenceOf, verifiedBox } from "../verifier/verdicts.js";
-import { contradictions, missingRound } from "./contradictions.js";
+import { contradictions } from "./contradictions.js";
 import { forgetRounds, knownPair, knownPairs, knownRounds, notePair } from "./memory.js";
-import { raise, shortly, showAlarms, tell, warn, withdraw } from "./notices.js";
-import { brokenPromise } from "./witness.js";
+import { inform, raise, showAlarms, showVerified, warn, withdraw } from "./notices.js";
+import { shortly } from "./sentences.js";
 
-const REASONS_TO_DROP_THE_NEXT_SEED = new Map([
-  ["leak", "suspected a leak"],
-  ["restore", "restored a backup"],
-]);
+// The house's sweep reveals a retired seed some seconds after its last round ends.
+const REVEAL_GRACE_MS = 60_000;
+const ASK_AGAIN_MS = { inGrace: 3000, overdue: 30_000 };
+const CAUSES_THAT_DROP_THE_NEXT_SEED = ["leak", "restore"];
 
 let lastAudit = Promise.resolve();
+let nextTry;
 
 /** Checks every remembered pair that has left play, and `wanted` even if it was checked before. */
 export function audit(seeds, wanted) {
@@ -29,7 +30,8 @@ export function audit(seeds, wanted) {
 export function auditQuietly(seeds) {
   return audit(seeds).catch((error) => {
     if (!(error instanceof Refusal)) throw error;
-    warn("audit", `Your earlier rounds could not be checked just now. ${error.message}`);
+    const failure = gettext("Your earlier rounds could not be checked just now.");
+    warn("audit", failure, " ", error.message);
   });
 }
 
@@ -44,11 +46,12 @@ async function checkEndedPairs(seeds, wanted) {
   if (!due.length) return;
   // Asked again, and only now: another tab may have seen newer seeds than this page has.
   due = due.filter(hasEnded(await get("seeds/")));
+  withdraw("audit");
   const listed = await pairsBackTo(due);
   for (const commitment of due) {
     const place = listed.findIndex((pair) => pair.server_seed_hash === commitment);
     if (place < 0) await reportVanished(commitment, listed);
-    else await checkPair(listed[place], listed[place - 1], commitment === wanted);
+    else await checkPair(listed[place], listed[place - 1], commitment === wanted, seeds);
     document.dispatchEvent(new Event("pair-checked"));
   }
   if (wanted && knownPair(wanted).problems) {
@@ -75,20 +78,19 @@ async function reportVanished(commitment, listed) {
   const isExcused = listed.some(
     (pair) => pair.retired_because === "restore" && pair.retired_at > since,
   );
-  const lost = knownRounds(commitment).map(([nonce]) => missingRound(nonce));
-  const vanished = "The house committed to this seed, but it never appears among your pairs.";
-  raise(commitment, [vanished, ...lost], { isExcused });
+  const lost = knownRounds(commitment).map(([nonce]) => ({ nonce, code: "unrecorded_round" }));
+  raise(commitment, [{ code: "vanished_pair" }, ...lost], { isExcused });
   notePair(commitment, { checked: { rounds: 0 } });
 }
 
-async function checkPair(pair, successor, isWanted) {
-  const commitment = pair.server_seed_hash;
-  const { next, clientSeed, wasRevealed } = knownPair(commitment);
-  const isExcused = pair.retired_because === "restore";
-  if (next && successor?.server_seed_hash !== next) {
-    raise(commitment, [brokenPromise(next, successor?.server_seed_hash ?? "none")], { isExcused });
+async function checkPair(pair, successor, isWanted, seeds) {
+  const { server_seed_hash: commitment, retired_because: cause } = pair;
+  const { next: promised, clientSeed, wasRevealed } = knownPair(commitment);
+  const [given, isExcused] = [successor?.server_seed_hash, cause === "restore"];
+  if (promised && given !== promised) {
+    raise(commitment, [{ code: "broken_promise", promised, given }], { isExcused });
   }
-  if (pair.state !== "revealed" && !wasRevealed) return explainDelay(commitment);
+  if (pair.state !== "revealed" && !wasRevealed) return awaitReveal(commitment, seeds);
   withdraw(commitment);
   if (!hasWebCrypto()) return offerServerCheck(pair, isWanted);
 
@@ -101,84 +103,72 @@ async function checkPair(pair, successor, isWanted) {
     raise(commitment, losses, { isExcused });
   }
   const rounds = verdict?.rounds.length ?? 0;
-  notePair(commitment, { checked: { rounds } });
+  const checked = { rounds, compared: remembered.length, clientSeed: verdict?.clientSeed, cause };
+  notePair(commitment, { checked });
   // After a failure the remembered rounds stay, as the player's evidence.
   if (knownPair(commitment).problems) return;
-  forgetRounds(
-    commitment,
-    remembered.map(([nonce]) => nonce),
-  );
-  if (rounds || isWanted) reportVerified(verdict, remembered.length, isWanted);
-  const reason = REASONS_TO_DROP_THE_NEXT_SEED.get(pair.retired_because);
-  if (reason) explainDroppedSeed(reason);
+  forgetRounds(commitment, remembered);
+  // A next seed that was dropped with its pair has had no successor promised, and is no news.
+  const isNews = rounds || (promised && CAUSES_THAT_DROP_THE_NEXT_SEED.includes(cause));
+  if (!isNews && !isWanted) return;
+  notePair(commitment, { isUnseen: !isWanted });
+  const notice = showVerified(commitment);
+  if (isWanted) notice.scrollIntoView({ block: "nearest" });
 }
 
 /** Raises whatever is wrong with the archive by itself, which nothing excuses. */
 async function replayArchive(commitment) {
   try {
     const verdict = await verifyArchive(await getBytes(`seeds/${commitment}/archive/`));
-    const problems = verdict.problems.map(sentenceOf);
-    if (verdict.commitment !== commitment) {
-      problems.unshift("The archive is of another seed than the one that you were shown.");
-    }
-    raise(commitment, problems);
+    if (verdict.commitment !== commitment) raise(commitment, [{ code: "other_archive" }]);
+    raise(commitment, verdict.problems);
     return verdict;
   } catch (error) {
     if (!(error instanceof Unusable || error.code === "not_found")) throw error;
-    raise(commitment, [`The archive cannot be checked. ${error.message}`]);
+    const reasons = error instanceof Unusable ? [error.cause] : [];
+    raise(commitment, [{ code: "unusable_archive" }, ...reasons]);
     return null;
   }
 }
 
-function reportVerified(verdict, compared, isWanted) {
-  const { commitment, clientSeed } = verdict;
-  const rounds = verdict.rounds.length;
-  let text = `The revealed seed matches the commitment ${shortly(commitment)}`;
-  if (!rounds) text += " No round was played on it.";
-  else if (compared === rounds)
-    text += " Every result follows from the seeds, and is the one that you were shown.";
-  else
-    text += ` Every result follows from the seeds. This browser remembered ${counted(compared, "round")} of them to compare with what you saw. Check in your history that you played the rest.`;
-  if (rounds && !knownPair(commitment).isChosenHere)
-    text += ` This browser did not choose the client seed, "${clientSeed}". Unless you did, this shows only that the results were fixed before you bet.`;
-  const archive = element(
-    "a",
-    { href: `/api/v1/seeds/${commitment}/archive/` },
-    "Download the archive",
-  );
-  const notice = tell(
-    commitment,
-    verifiedBox(rounds, element("p", {}, text), element("p", {}, archive)),
-  );
-  if (isWanted) notice.scrollIntoView({ block: "nearest" });
-}
-
-async function explainDelay(commitment) {
-  const { open_ride: ride } = await get("me/");
-  const text =
-    ride?.server_seed_hash === commitment
-      ? "Its seed is revealed, and checked here, once your ride has ended."
-      : "No ride is open on it, so its seed is due now, and its rounds are unverified. If this stays, stop playing and ask the operator.";
-  warn(commitment, `Seed pair ${shortly(commitment)} is retired but still sealed. ${text}`);
-}
-
-function explainDroppedSeed(reason) {
-  const text =
-    "so it retired both your active seed and the one promised next. Your browser checks each as it is revealed.";
-  tell("dropped", element("p", { class: "notice" }, `The house ${reason}, ${text}`));
+async function awaitReveal(commitment, seeds) {
+  const names = { pair: shortly(commitment) };
+  const me = await get("me/");
+  const openRounds = me.open_rounds ?? [me.open_ride ?? {}];
+  if (openRounds.some((round) => round.server_seed_hash === commitment)) {
+    const text = gettext(
+      "Seed pair %(pair)s is retired but still sealed. Its seed is revealed, and checked here, once your open round has ended.",
+      names,
+    );
+    return inform(commitment, text);
+  }
+  // Stored, so that each new page does not start the house's grace again.
+  const { dueAt = Date.now() + REVEAL_GRACE_MS } = knownPair(commitment);
+  notePair(commitment, { dueAt });
+  const isOverdue = Date.now() >= dueAt;
+  if (isOverdue) {
+    const text = gettext(
+      "Seed pair %(pair)s is retired but still sealed. No round is open on it, so its seed is overdue, and its rounds are unverified. If this stays, stop playing and ask the operator.",
+      names,
+    );
+    warn(commitment, text);
+  } else {
+    const text = gettext(
+      "Seed pair %(pair)s is about to be revealed. Your browser will then check its rounds.",
+      names,
+    );
+    inform(commitment, text);
+  }
+  clearTimeout(nextTry);
+  const wait = isOverdue ? ASK_AGAIN_MS.overdue : ASK_AGAIN_MS.inGrace;
+  nextTry = setTimeout(() => auditQuietly(seeds), wait);
 }
 
 function offerServerCheck(pair, isWanted) {
   if (!pair.rounds_played && !isWanted) return;
-  const link = element(
-    "a",
-    { href: `/verify/pairs/${pair.server_seed_hash}/` },
-    "Use the server’s check",
+  const href = `/verify/pairs/${pair.server_seed_hash}/`;
+  const text = gettext(
+    "This browser has no WebCrypto here (it needs HTTPS or localhost), so it cannot verify your rounds.",
   );
-  warn(
-    "webcrypto",
-    "This browser has no WebCrypto here (it needs HTTPS or localhost), so it cannot verify your rounds. ",
-    link,
-    ".",
-  );
+  warn("webcrypto", text, " ", element("a", { href }, gettext("Use the server’s check")));
 }

@@ -1,70 +1,166 @@
-// Telling the player what the checks found. An alarm stays, on every page, until it is dismissed.
+// Telling the player what the checks found. An alarm stays, on every page, until it is dismissed;
+// good news stays until it is dismissed or has been seen.
 
 import { byId, element } from "../dom.js";
-import { PROBLEMS_LISTED, problemList, verdictBox } from "../verifier/verdicts.js";
+import { gettext, ngettext } from "../i18n.js";
+import { PROBLEMS_LISTED, problemList, verdictBox, verifiedBox } from "../verifier/verdicts.js";
 import { knownPair, knownPairs, notePair } from "./memory.js";
+import { SENTENCES, shortly } from "./sentences.js";
 
-export const shortly = (commitment) => `${commitment.slice(0, 12)}…`;
+const SEEN_AFTER_MS = 5000;
+
+function dismissButton(onDismiss) {
+  const look = { class: "button small quiet", type: "button" };
+  const button = element("button", look, gettext("Dismiss"));
+  button.addEventListener("click", () => {
+    onDismiss();
+    byId("main").focus({ preventScroll: true });
+  });
+  return button;
+}
+
+const row = (...controls) => element("div", { class: "row" }, ...controls);
+
+const smallLink = (href, text) => element("a", { class: "button small", href }, text);
 
 export function withdraw(subject) {
   [...byId("checks").children].find((child) => child.dataset.subject === subject)?.remove();
 }
 
 /** Shows a notice, in place of any earlier one on the same subject. */
-export function tell(subject, notice) {
+function tell(subject, notice) {
   withdraw(subject);
   notice.dataset.subject = subject;
   byId("checks").prepend(notice);
   return notice;
 }
 
-export const warn = (subject, ...content) =>
-  tell(subject, element("p", { class: "notice warning" }, ...content));
+function remark(tone, subject, content) {
+  const dismiss = dismissButton(() => withdraw(subject));
+  return tell(subject, element("p", { class: `notice ${tone}` }, ...content, " ", dismiss));
+}
+
+export const inform = (subject, ...content) => remark("", subject, content);
+
+export const warn = (subject, ...content) => remark("warning", subject, content);
+
+/** Keeps the page's "Check these rounds now" button, if it has one, true to the active pair. */
+export function offerCheck(rounds) {
+  const button = byId("check-now");
+  if (!button) return;
+  button.disabled = !rounds;
+  button.textContent = rounds
+    ? ngettext("Check this round now", "Check these %(count)s rounds now", rounds)
+    : gettext("No rounds to check yet");
+}
 
 /** `isExcused` is for what a restored backup would explain. It never softens another problem. */
-export function raise(commitment, sentences, { isExcused = false } = {}) {
+export function raise(commitment, findings, { isExcused = false } = {}) {
   const { problems: earlier = [], isExcused: wasExcused = true } = knownPair(commitment);
-  const problems = [...new Set([...earlier, ...sentences])].slice(0, PROBLEMS_LISTED + 1);
-  if (problems.length === earlier.length) return;
+  const known = new Set(earlier.map((finding) => JSON.stringify(finding)));
+  const fresh = findings.filter((finding) => !known.has(JSON.stringify(finding)));
+  if (!fresh.length) return;
+  // Where the list must be cut, what nothing excuses is kept.
+  const all = wasExcused && !isExcused ? [...fresh, ...earlier] : [...earlier, ...fresh];
+  const problems = all.slice(0, PROBLEMS_LISTED + 1);
   notePair(commitment, { problems, isExcused: isExcused && wasExcused, isDismissed: false });
+  withdraw(commitment);
   showAlarms({ scroll: true });
 }
 
 export function showAlarms({ scroll = false } = {}) {
   const raised = knownPairs().filter(([, pair]) => pair.problems && !pair.isDismissed);
   byId("alarms").replaceChildren(...raised.map(([commitment, pair]) => alarm(commitment, pair)));
-  if (scroll) scrollTo(0, 0);
+  if (scroll) byId("alarms").scrollIntoView({ block: "nearest" });
 }
 
 function alarm(commitment, { problems, isExcused }) {
-  const dismiss = element("button", { class: "button small quiet" }, "Dismiss");
-  dismiss.addEventListener("click", () => {
+  const dismiss = dismissButton(() => {
     notePair(commitment, { isDismissed: true });
     showAlarms();
-    byId("main").focus();
   });
   const [tone, title, advice] = isExcused
     ? [
         "warning",
-        "The house was restored from a backup",
-        "Play after that backup is missing from its records. A restore would explain this, but your browser cannot prove it. Ask the operator.",
+        gettext("The house was restored from a backup"),
+        gettext(
+          "Play after that backup is missing from its records. A restore would explain this, but your browser cannot prove it. Ask the operator.",
+        ),
       ]
     : [
         "error",
-        "Verification failed",
-        "Stop playing, download this pair’s archive and ask the operator to explain.",
+        gettext("Verification failed"),
+        gettext("Stop playing, download this pair’s archive and ask the operator to explain."),
       ];
   return verdictBox(
     tone,
     title,
-    element("p", {}, "Seed pair ", element("code", {}, shortly(commitment)), ":"),
-    problemList(problems),
+    element("p", {}, gettext("Seed pair %(pair)s:", { pair: shortly(commitment) })),
+    problemList(problems, SENTENCES),
     element("p", {}, advice),
-    element(
-      "div",
-      { class: "row" },
-      element("a", { class: "button small", href: "/fairness/#earlier-pairs" }, "See my pairs"),
-      dismiss,
-    ),
+    row(smallLink("/fairness/#earlier-pairs", gettext("See my pairs")), dismiss),
   );
+}
+
+export function showUnseenVerdicts() {
+  for (const [commitment, { isUnseen, checked, problems }] of knownPairs()) {
+    if (isUnseen && checked && !problems) showVerified(commitment);
+  }
+}
+
+export function showVerified(commitment) {
+  const pair = knownPair(commitment);
+  const noteSeen = () => notePair(commitment, { isUnseen: false });
+  const dismiss = dismissButton(() => {
+    noteSeen();
+    withdraw(commitment);
+  });
+  const archive = smallLink(
+    `/api/v1/seeds/${commitment}/archive/`,
+    gettext("Download the archive"),
+  );
+  const text = [...whatWasVerified(commitment, pair)].join(" ");
+  const box = verifiedBox(pair.checked.rounds, element("p", {}, text), row(archive, dismiss));
+  whenSeen(box.firstChild, noteSeen);
+  return tell(commitment, box);
+}
+
+function* whatWasVerified(commitment, { checked, isChosenHere }) {
+  const { rounds, compared, clientSeed, cause } = checked;
+  if (cause === "operator") yield gettext("An operator rotated your seeds.");
+  if (cause === "schedule") yield gettext("Your seeds were rotated on schedule.");
+  if (cause === "leak") {
+    yield gettext(
+      "The house suspected a leak, so it retired both your active seed and the one promised next. Your browser checks each as it is revealed.",
+    );
+  }
+  if (cause === "restore") {
+    yield gettext(
+      "The house restored a backup, so it retired both your active seed and the one promised next. Your browser checks each as it is revealed.",
+    );
+  }
+  yield gettext("The revealed seed matches the commitment %(pair)s", { pair: shortly(commitment) });
+  if (!rounds) return yield gettext("No round was played on it.");
+  yield compared === rounds
+    ? gettext("Every result follows from the seeds, and is the one that you were shown.")
+    : ngettext(
+        "Every result follows from the seeds. This browser remembered %(count)s round of them to compare with what you saw. Check in your history that you played the rest.",
+        "Every result follows from the seeds. This browser remembered %(count)s rounds of them to compare with what you saw. Check in your history that you played the rest.",
+        compared,
+      );
+  if (!isChosenHere) {
+    yield gettext(
+      "This browser did not choose the client seed, “%(clientSeed)s”. Unless you did, this shows only that the results were fixed before you bet.",
+      { clientSeed },
+    );
+  }
+}
+
+function whenSeen(node, then) {
+  let timer;
+  new IntersectionObserver((changes) => {
+    clearTimeout(timer);
+    if (!changes.at(-1).isIntersecting) return;
+    timer = setTimeout(() => document.hidden || then(), SEEN_AFTER_MS);
+  }).observe(node);
 }

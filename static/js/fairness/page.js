@@ -2,6 +2,7 @@
 
 import { Refusal, freshPage } from "../api.js";
 import { byId, element } from "../dom.js";
+import { gettext } from "../i18n.js";
 import { hasWebCrypto } from "../verifier/draws.js";
 import { audit } from "./audit.js";
 import { knownPair } from "./memory.js";
@@ -13,9 +14,9 @@ const list = byId("earlier-pairs");
 function showVerdicts() {
   for (const row of list.querySelectorAll("[data-pair]")) {
     const { checked, problems, isExcused } = knownPair(row.dataset.pair);
-    let [tone, text] = ["success", "verified here"];
-    if (problems)
-      [tone, text] = isExcused ? ["warning", "changed by a restore"] : ["error", "failed"];
+    let [tone, text] = ["success", gettext("verified here")];
+    if (problems && isExcused) [tone, text] = ["warning", gettext("changed by a restore")];
+    else if (problems) [tone, text] = ["error", gettext("failed")];
     const badge = checked || problems ? element("span", { class: `badge ${tone}` }, text) : "";
     row.querySelector("[data-verdict]").replaceChildren(badge);
   }

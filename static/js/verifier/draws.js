@@ -1,6 +1,4 @@
-// The hash stream on WebCrypto, and what a draw means in each game.
-
-export const MAX_FLIPS = 10;
+// The hash stream on WebCrypto.
 
 const utf8 = (text) => new TextEncoder().encode(text);
 
@@ -17,10 +15,6 @@ export async function commitmentOf(serverSeed) {
 /** Number() rounds the 64 bits once, and dividing by a power of two is exact. It can give 1. */
 export const unitOf = (digest) => Number(new DataView(digest).getBigUint64(0)) / 2 ** 64;
 
-export const pocketOf = (u) => Math.min(Math.floor(u * 37), 36);
-
-export const faceOf = (u) => (u < 0.5 ? "omote" : "ura");
-
 /** Gives a function from a nonce and a cursor to that draw. */
 export async function drawsOf(serverSeed, clientSeed) {
   const hmac = { name: "HMAC", hash: "SHA-256" };
@@ -30,8 +24,4 @@ export async function drawsOf(serverSeed, clientSeed) {
     const digest = await crypto.subtle.sign("HMAC", key, utf8(message));
     return { message, digest, u: unitOf(digest) };
   };
-}
-
-export function rideDraws(draw, nonce) {
-  return Promise.all(Array.from({ length: MAX_FLIPS }, (_, cursor) => draw(nonce, cursor)));
 }

@@ -1,11 +1,11 @@
 // Reading an archive's fields without trusting them. Amounts are BigInt cents.
 
-import { Unusable, Written, isObject, quoted } from "./unusable.js";
+import { unusable } from "./findings.js";
 import { trimmed } from "./text.js";
+import { isObject, quoted } from "./unusable.js";
 
-const AMOUNT_TEXT = /^[-+]?(\d{1,30}(\.\d{0,30})?|\.\d{1,30})$/;
-const DECIMAL = /^([-+]?)(\d*)\.?(\d*)(?:[eE]([-+]?\d+))?$/;
-const MOST_CENT_DIGITS = 14;
+// Up to twelve whole digits, and no fraction of a cent.
+const AMOUNT = /^(?=.*\d)([-+]?)0{0,18}(\d{0,12})(?:\.(\d{0,2})0{0,28})?$/;
 
 export function centsText(cents) {
   const digits = String(cents < 0 ? -cents : cents).padStart(3, "0");
@@ -13,57 +13,45 @@ export function centsText(cents) {
 }
 
 function present(record, field) {
-  if ((record[field] ?? null) === null) throw new Unusable(`The field ${field} is missing.`);
+  if ((record[field] ?? null) === null) throw unusable("missing_field", { field });
   return record[field];
 }
 
 export function readInteger(record, field) {
   const value = present(record, field);
-  if (typeof value === "bigint") return value;
-  throw new Unusable(`The ${field} must be a whole number, not ${quoted(value)}.`);
+  if (Number.isSafeInteger(value)) return value;
+  throw unusable("not_integer", { field, value: quoted(value) });
 }
 
 export function readText(record, field, choices) {
   const value = present(record, field);
   if (typeof value === "string" && (!choices || choices.includes(value))) return value;
-  const expected = choices?.join(" or ") ?? "text";
-  throw new Unusable(`The ${field} must be ${expected}, not ${quoted(value)}.`);
+  const found = { field, value: quoted(value), choices: choices?.join(", ") };
+  throw unusable(choices ? "not_a_choice" : "not_text", found);
 }
 
 export function readObjects(record, field, most) {
   const list = present(record, field);
-  if (!Array.isArray(list) || !list.every(isObject)) {
-    throw new Unusable(`The ${field} must be a list of objects.`);
-  }
-  if (list.length >= 1 && list.length <= most) return list;
-  throw new Unusable(`A round has 1 to ${most} ${field}, not ${list.length}.`);
+  if (Array.isArray(list) && list.length && list.length <= most && list.every(isObject)) return list;
+  throw unusable("not_objects", { field, most });
 }
 
 export function readCents(record, field) {
   const value = present(record, field);
-  const isAmount =
-    typeof value === "string"
-      ? AMOUNT_TEXT.test(trimmed(value))
-      : typeof value === "bigint" || value instanceof Written;
-  const parts = isAmount && DECIMAL.exec(trimmed(String(value)));
-  if (!parts) {
-    throw new Unusable(`The ${field} must be a number such as 1.50, not ${quoted(value)}.`);
-  }
-  const [, sign, whole, fraction, exponent = "0"] = parts;
-  const digits = (whole + fraction).replace(/^0+/, "");
-  if (!digits) return 0n;
-  const centDigits = digits.length - fraction.length + Number(exponent) + 2;
-  if (centDigits > MOST_CENT_DIGITS) {
-    throw new Unusable(`The ${field} ${quoted(value)} is too large.`);
-  }
-  if (/[1-9]/.test(digits.slice(Math.max(centDigits, 0)))) {
-    throw new Unusable(`The ${field} ${quoted(value)} has a fraction of a cent.`);
-  }
-  return BigInt(sign + digits.slice(0, centDigits).padEnd(centDigits, "0"));
+  const parts = typeof value !== "object" && AMOUNT.exec(trimmed(String(value)));
+  if (!parts) throw unusable("not_amount", { field, value: quoted(value) });
+  const [, sign, whole, fraction = ""] = parts;
+  return BigInt(sign + whole + fraction.padEnd(2, "0"));
 }
 
 export function readStake(record) {
   const cents = readCents(record, "stake");
   if (cents > 0n) return cents;
-  throw new Unusable(`A stake of ${centsText(cents)} is impossible.`);
+  throw unusable("impossible_stake", { stake: centsText(cents) });
+}
+
+/** Yields a finding if the record's "stake" or "payout" is not what is due. */
+export function* wrongAmount(record, field, due, finding = { code: `wrong_${field}` }) {
+  const recorded = readCents(record, field);
+  if (recorded !== due) yield { ...finding, recorded: centsText(recorded), due: centsText(due) };
 }

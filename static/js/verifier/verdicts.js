@@ -1,23 +1,37 @@
 // How a check's outcome looks, wherever it is shown.
 
-import { counted, element } from "../dom.js";
+import { element } from "../dom.js";
+import { gettext, ngettext } from "../i18n.js";
+import { gameOf } from "./contract.js";
+import { ARCHIVE_SENTENCES } from "./findings.js";
 
 export const PROBLEMS_LISTED = 50;
-
-export const sentenceOf = ({ nonce, detail }) =>
-  nonce === null ? detail : `Round ${nonce}: ${detail}`;
 
 export function verdictBox(tone, title, ...body) {
   return element("div", { class: `notice verdict ${tone}` }, element("h2", {}, title), ...body);
 }
 
 export function verifiedBox(rounds, ...body) {
-  const what = rounds ? `${rounds > 1 ? "All " : ""}${counted(rounds, "round")}` : "The seed";
-  return verdictBox("success", `${what} verified in your browser`, ...body);
+  const title = rounds
+    ? ngettext(
+        "%(count)s round verified in your browser",
+        "All %(count)s rounds verified in your browser",
+        rounds,
+      )
+    : gettext("The seed verified in your browser");
+  return verdictBox("success", title, ...body);
 }
 
-export function problemList(sentences) {
-  const listed = sentences.slice(0, PROBLEMS_LISTED);
-  if (sentences.length > listed.length) listed.push("And more besides.");
+function sentenceOf(finding, sentences) {
+  const words = sentences[finding.code] ?? gameOf(finding).sentences[finding.code];
+  // A tab left open may meet a code that a later release has stored.
+  const sentence = words?.(finding) ?? JSON.stringify(finding);
+  if (finding.nonce === undefined) return sentence;
+  return gettext("Round %(nonce)s: %(sentence)s", { nonce: finding.nonce, sentence });
+}
+
+export function problemList(findings, sentences = ARCHIVE_SENTENCES) {
+  const listed = findings.slice(0, PROBLEMS_LISTED).map((found) => sentenceOf(found, sentences));
+  if (findings.length > listed.length) listed.push(gettext("And more besides."));
   return element("ul", {}, ...listed.map((sentence) => element("li", {}, sentence)));
 }

@@ -1,4 +1,6 @@
 import json
+import re
+import tracemalloc
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -9,7 +11,7 @@ from games.seeds.models import Cause
 from tests.forms import submit, text_of
 from tests.playing import active_pair, ride
 from tests.worked_values import VECTORS
-from verification.pages.views import MAX_UPLOAD_BYTES
+from verification.pages.views import MAX_UPLOAD_BYTES, MAX_UPLOAD_VALUES
 
 pytestmark = pytest.mark.django_db
 
@@ -83,6 +85,29 @@ def test_an_uploaded_archive_verifies_however_it_was_saved(client, encoding):
 def test_an_uploaded_archive_that_was_changed_names_the_round(client):
     page = upload(client, ARCHIVE.replace('"121.68"', '"121.67"').encode())
     assert "Round 2: The payout is 121.67, but should be 121.68" in text_of(page)
+
+
+def test_each_uploaded_file_is_named_in_its_verdict_and_failures_come_first(client):
+    texts = {"good.json": ARCHIVE, "<b>.json": ARCHIVE.replace('"121.68"', '"121.67"')}
+    files = [SimpleUploadedFile(name, text.encode()) for name, text in texts.items()]
+    text = text_of(client.post("/verify/", {"archive": files}))
+    assert re.search(r"Not verified: 1 problem <b>.json .* by the server good.json", text)
+
+
+@pytest.mark.parametrize(
+    ("entries", "status", "verdict"),
+    [(50_000, 200, "more than 1,000 problems"), (MAX_UPLOAD_VALUES // 2, 413, "more values")],
+)
+def test_an_upload_of_countless_false_rounds_takes_bounded_memory(client, entries, status, verdict):
+    rounds = [{"nonce": 21 * n} for n in range(entries)]
+    data = json.dumps(json.loads(ARCHIVE) | {"rounds": rounds, "rounds_played": 2**40}).encode()
+    client.get("/verify/")
+    tracemalloc.start()
+    page = upload(client, data)
+    _, peak_bytes = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert (page.status_code, verdict in text_of(page)) == (status, True)
+    assert peak_bytes < 60 * 2**20
 
 
 @pytest.mark.parametrize(

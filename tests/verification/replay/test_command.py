@@ -6,6 +6,7 @@ import pytest
 
 from benchmarks.installation import ROOT
 from tests.worked_values import VECTORS, vector
+from verification.replay.archive import MAX_PROBLEMS
 from verification.replay.command import main
 
 RIDE_TO_TOP, CASHED_OUT, LOST, SPIN = 1, 2, 3, 4
@@ -99,7 +100,7 @@ def test_the_commitment_and_the_run_of_nonces_are_checked(verify, change, nonces
     [
         (b"", "empty"),
         (b"{", "not valid JSON"),
-        (b"[" * 100_000, "nested"),
+        (b"[" * 100_000, "The archive is"),
         (b'{"format": 1, "format": 2}', "twice"),
         ([], "not a Fairhouse archive"),
         (vector("archive.json") | {"format": "fairhouse-archive/2"}, "format"),
@@ -113,6 +114,13 @@ def test_an_unusable_file_exits_2_and_says_why(verify, content, cause):
     status, result = verify(content)
     assert (status, result["verified"]) == (2, False)
     assert cause in result["problems"][0]["detail"]
+
+
+@pytest.mark.parametrize(("entries", "has_more"), [(MAX_PROBLEMS, None), (MAX_PROBLEMS + 1, True)])
+def test_the_list_of_problems_is_bounded_and_says_when_it_is_cut(verify, entries, has_more):
+    status, result = verify(vector("archive.json") | {"rounds": [0] * entries, "rounds_played": 0})
+    assert (status, len(result["problems"])) == (1, MAX_PROBLEMS)
+    assert result.get("has_more_problems") is has_more
 
 
 def test_typed_seeds_may_have_stray_spaces(capsys):

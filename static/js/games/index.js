@@ -1,0 +1,4 @@
+// The games that the browser can check, each under its name in the API. See verifier/contract.js.
+
+export { koban } from "./koban.js";
+export { roulette } from "./roulette.js";

@@ -1,0 +1,55 @@
+// Koban Flip, as verifier/contract.js asks for it.
+
+import { gettext, ngettext } from "../i18n.js";
+import { readObjects, readStake, readText, wrongAmount } from "../verifier/fields.js";
+
+export const MAX_FLIPS = 10;
+
+const FACES = ["omote", "ura"];
+const ENDINGS = ["lost", "cashed_out", "top"];
+
+export const faceOf = (u) => (u < 0.5 ? "omote" : "ura");
+
+/** The rung is 1.96^wins floored to hundredths, and the pot is floored once, from the stake. */
+export function potOf(stake, wins) {
+  const rung = (196n ** BigInt(wins) * 100n) / 100n ** BigInt(wins);
+  return (stake * rung) / 100n;
+}
+
+async function* replay(draw, round) {
+  const stake = readStake(round);
+  const flips = readObjects(round, "flips", MAX_FLIPS);
+  let isLost = false;
+  for (const [cursor, made] of flips.entries()) {
+    const flip = cursor + 1;
+    if (isLost) {
+      yield { code: "flip_after_loss", flip };
+      break;
+    }
+    const [recorded, due] = [readText(made, "face", FACES), faceOf(await draw(cursor))];
+    if (recorded !== due) yield { code: "wrong_face", flip, recorded, due };
+    isLost = readText(made, "call", FACES) !== due;
+  }
+  const recorded = readText(round, "ending", ENDINGS);
+  const due = isLost ? "lost" : flips.length === MAX_FLIPS ? "top" : "cashed_out";
+  if (recorded !== due) yield { code: "wrong_ending", recorded, due };
+  yield* wrongAmount(round, "payout", isLost ? 0n : potOf(stake, flips.length));
+}
+
+const redraw = async (draw, step) => ({ ...step, face: faceOf(await draw(step.flip - 1)) });
+
+const flipCount = ({ flips }) => (Array.isArray(flips) ? Math.min(flips.length, MAX_FLIPS) : 0);
+
+export const koban = {
+  versions: { 1: { replay, redraw } },
+  steps: ({ flips }) => flips.map(({ face, call }, cursor) => ({ flip: cursor + 1, face, call })),
+  stepText: (step) => gettext("flip %(flip)s %(face)s (called %(call)s)", step),
+  label: (round) => ngettext("Koban, %(count)s flip", "Koban, %(count)s flips", flipCount(round)),
+  drawsUsed: flipCount,
+  sentences: {
+    flip_after_loss: (found) => gettext("Flip %(flip)s was made after the ride was lost.", found),
+    wrong_face: (found) =>
+      gettext("Flip %(flip)s shows %(recorded)s, but the seeds give %(due)s.", found),
+    wrong_ending: (found) => gettext("The ending is %(recorded)s, but should be %(due)s.", found),
+  },
+};

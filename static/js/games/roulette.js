@@ -1,0 +1,58 @@
+// European roulette, as verifier/contract.js asks for it.
+
+import { gettext, localAmount } from "../i18n.js";
+import { readInteger, readObjects, readStake, readText, wrongAmount } from "../verifier/fields.js";
+import { shortened } from "../verifier/unusable.js";
+import { MAX_KEYS, parseKey } from "./roulette-keys.js";
+
+export const pocketOf = (u) => Math.min(Math.floor(u * 37), 36);
+
+async function* replay(draw, round) {
+  const [recorded, pocket] = [readInteger(round, "pocket"), pocketOf(await draw(0))];
+  if (recorded !== pocket) yield { code: "wrong_pocket", recorded, due: pocket };
+  const keys = new Set();
+  let [staked, won] = [0n, 0n];
+  for (const bet of readObjects(round, "bets", MAX_KEYS)) {
+    const { text: key, pockets, returns } = parseKey(readText(bet, "key"));
+    if (keys.has(key)) yield { code: "repeated_key", key };
+    keys.add(key);
+    const stake = readStake(bet);
+    const due = pockets.includes(pocket) ? stake * BigInt(returns) : 0n;
+    yield* wrongAmount(bet, "payout", due, { code: "wrong_bet_payout", key });
+    staked += stake;
+    won += due;
+  }
+  yield* wrongAmount(round, "stake", staked);
+  yield* wrongAmount(round, "payout", won);
+}
+
+const redraw = async (draw, step) =>
+  "pocket" in step ? { pocket: pocketOf(await draw(0)) } : step;
+
+function stepText({ pocket, key, stake, payout }) {
+  if (key === undefined) return gettext("pocket %(pocket)s", { pocket });
+  const bet = { key, stake: localAmount(stake), payout: localAmount(payout) };
+  return gettext("%(stake)s on %(key)s paying %(payout)s", bet);
+}
+
+export const roulette = {
+  versions: { 1: { replay, redraw } },
+  steps: ({ pocket, bets }) => [
+    { pocket },
+    ...bets.map(({ key, stake, payout }) => ({ key, stake, payout })),
+  ],
+  stepText,
+  label: ({ pocket }) => gettext("Roulette, pocket %(pocket)s", { pocket: shortened(pocket) }),
+  sentences: {
+    wrong_pocket: (found) =>
+      gettext("The pocket is %(recorded)s, but the seeds give %(due)s.", found),
+    illegal_key: (found) => gettext("The key %(key)s is not a bet.", found),
+    repeated_key: (found) => gettext("The key %(key)s is listed twice.", found),
+    wrong_bet_payout: ({ key, recorded, due }) =>
+      gettext("The payout on %(key)s is %(recorded)s, but should be %(due)s.", {
+        key,
+        recorded: localAmount(recorded),
+        due: localAmount(due),
+      }),
+  },
+};

@@ -1,0 +1,36 @@
+// What each module in games/ gives, so that shared code never asks which game it has.
+//
+// versions         By rules version; entries are added, never changed. Each has:
+//   replay(draw, round)   yields a finding for each fault of an archive's round
+//   redraw(draw, step)    the step as the seeds give it
+// steps(round)     What was chosen and drawn, in order, as flat objects. An open round only ever
+//                  adds to them. Browsers store them, so their shape never changes.
+// stepText(step)   A step in words
+// label(round)     A round in a few words. The round may be anything that a file can hold.
+// sentences        By code, the words for the game's own findings
+// drawsUsed(round) Optional: the working marks the draws after these as unplayed
+//
+// `await draw(cursor)` gives that draw of the round, from 0 to 1.
+
+import * as games from "../games/index.js";
+import { gettext } from "../i18n.js";
+import { quoted } from "./unusable.js";
+
+const UNKNOWN_GAME = {
+  versions: {},
+  steps: () => [],
+  stepText: (step) => JSON.stringify(step),
+  label: ({ game }) => gettext("Unknown game %(game)s", { game: quoted(game) }),
+  sentences: {},
+};
+
+export const gameOf = ({ game }) => (typeof game === "string" && games[game]) || UNKNOWN_GAME;
+
+/** The rules that a round was played under, with its draws. Null if this verifier lacks them. */
+export function rulesOf(round, drawOfPair) {
+  const version = round.rules_version;
+  const rules = Number.isInteger(version) && gameOf(round).versions[version];
+  if (!rules) return null;
+  const draw = async (cursor) => (await drawOfPair(round.nonce, cursor)).u;
+  return { replay: () => rules.replay(draw, round), redraw: (step) => rules.redraw(draw, step) };
+}

@@ -1,0 +1,54 @@
+// From a file's bytes to its JSON.
+
+import { unusable } from "./findings.js";
+
+// Parsing takes memory by the value, not the byte. A pair of the largest spins has 8 million.
+const MAX_VALUES = 10_000_000;
+
+export function parseFile(bytes) {
+  const text = decode(bytes);
+  if (!text.trim()) throw unusable("empty");
+  if (countOf(/[,[{]/g, text) > MAX_VALUES) throw unusable("too_many_values");
+  let parsed, written;
+  try {
+    parsed = JSON.parse(text);
+    written = JSON.stringify(parsed);
+  } catch (error) {
+    throw unusable("not_json", { reason: error.message });
+  }
+  // Of a field given twice JSON.parse keeps the last, while a reader may believe the first.
+  if (fieldCount(written) !== fieldCount(text)) throw unusable("repeated_field");
+  return parsed;
+}
+
+/** JSON starts with an ASCII character or a byte-order mark, so two bytes tell its encoding. */
+function decode(bytes) {
+  const [first, second] = bytes;
+  let encoding = "utf-8";
+  if (first === 0xfe || first === 0) encoding = "utf-16be";
+  else if (first === 0xff || second === 0) encoding = "utf-16le";
+  try {
+    const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    if (!text.includes("\0")) return text;
+  } catch {
+    // Refused below, as UTF-32 is.
+  }
+  throw unusable("not_unicode");
+}
+
+function countOf(pattern, text) {
+  let count = 0;
+  while (pattern.test(text)) count += 1;
+  return count;
+}
+
+/** The colons outside strings. */
+function fieldCount(json) {
+  let [count, isInString] = [0, false];
+  for (let at = 0; at < json.length; at += 1) {
+    if (json[at] === "\\") at += 1;
+    else if (json[at] === '"') isInString = !isInString;
+    else if (json[at] === ":" && !isInString) count += 1;
+  }
+  return count;
+}
