@@ -133,8 +133,7 @@ async function replayArchive(commitment) {
 
 async function awaitReveal(commitment, seeds) {
   const names = { pair: shortly(commitment) };
-  const me = await get("me/");
-  const openRounds = me.open_rounds ?? [me.open_ride ?? {}];
+  const { open_rounds: openRounds } = await get("me/");
   if (openRounds.some((round) => round.server_seed_hash === commitment)) {
     const text = gettext(
       "Seed pair %(pair)s is retired but still sealed. Its seed is revealed, and checked here, once your open round has ended.",
