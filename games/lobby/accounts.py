@@ -10,10 +10,11 @@ from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 
+from games.core.messages import Message
 from games.core.refusals import Code, Refusal
 from games.house.models import House
 from games.players.locking import lock_player
-from games.players.models import Player
+from games.players.models import Player, folded
 from games.seeds import lifecycle
 from games.storage import clock
 from games.wallet.models import Wallet
@@ -22,13 +23,15 @@ from games.wallet.services import grant
 MAX_USERNAME_LENGTH = 64
 MAX_PASSWORD_LENGTH = 256
 _RESERVED_NAMES = {"admin", "operator", "finance"}
-_TAKEN = "That username is taken. Choose another."
+_TAKEN = Message("That username is taken. Choose another.")
 
 
 def sign_up(*, username: str, password: str) -> Player:
     name, password_hash = _checked_credentials(username, password)
     with _refusing_a_taken_name():
-        return open_account(Player(username=name, password=password_hash))
+        return open_account(
+            Player(username=name, password=password_hash, password_set_at=clock.now())
+        )
 
 
 def create_guest() -> Player:
@@ -41,9 +44,11 @@ def keep_guest_account(*, player_id: int, username: str, password: str) -> Playe
     name, password_hash = _checked_credentials(username, password)
     with _refusing_a_taken_name(), lock_player(player_id) as player:
         if not player.is_guest:
-            raise Refusal(Code.INVALID_REQUEST, "This account already has a name.")
-        player.username, player.password, player.is_guest = name, password_hash, False
-        player.save(update_fields=["username", "password", "is_guest"])
+            raise Refusal(Code.INVALID_REQUEST, Message("This account already has a name."))
+        player.guest_name, player.username, player.is_guest = player.username, name, False
+        player.password = password_hash
+        player.named_at = player.password_set_at = clock.now()
+        player.save()
         return player
 
 
@@ -65,12 +70,15 @@ def _checked_credentials(username: str, password: str) -> tuple[str, str]:
     """The name and the password's hash. Hashing is slow, so it comes before any lock."""
     name = Player.normalize_username(username.strip())
     if not re.fullmatch(rf"[\w.@+-]{{1,{MAX_USERNAME_LENGTH}}}", name):
-        detail = f"A username has 1 to {MAX_USERNAME_LENGTH} letters, digits or . @ + - _ signs."
+        detail = Message(
+            "A username has 1 to %(most)s letters, digits or . @ + - _ signs.",
+            most=MAX_USERNAME_LENGTH,
+        )
         raise Refusal(Code.INVALID_REQUEST, detail)
-    if name.lower() in _RESERVED_NAMES or Player.objects.filter(username__iexact=name).exists():
+    if folded(name) in _RESERVED_NAMES or Player.objects.named(name).exists():
         raise Refusal(Code.INVALID_REQUEST, _TAKEN)
     if len(password) > MAX_PASSWORD_LENGTH:
-        detail = f"A password has at most {MAX_PASSWORD_LENGTH} characters."
+        detail = Message("A password has at most %(most)s characters.", most=MAX_PASSWORD_LENGTH)
         raise Refusal(Code.INVALID_REQUEST, detail)
     try:
         validate_password(password, Player(username=name))

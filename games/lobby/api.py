@@ -12,6 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from games.core.cents import format_cents
+from games.core.messages import Message
 from games.core.refusals import Code, Refusal
 from games.lobby import accounts
 from games.players.models import Player
@@ -72,11 +73,10 @@ class TokensView(PublicApiView):
     def post(self, request: Request) -> Response:
         """Get another token. For players only: staff make theirs in the admin."""
         credentials = self.validated(CredentialsSerializer)
-        credentials["username"] = Player.normalize_username(credentials["username"])
         # django-axes marks Django's own request, not DRF's wrapper, as locked out.
         player = authenticate(request._request, **credentials)
         if player is None:
-            raise Refusal(Code.NOT_AUTHENTICATED, "The username or the password is wrong.")
+            raise Refusal(Code.NOT_AUTHENTICATED, Message("The username or the password is wrong."))
         if player.is_staff:
             raise Refusal(Code.FORBIDDEN, "Staff make their tokens in the admin.")
         # Lets django-axes forget this name's earlier wrong passwords.

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from games.lobby.views import account, entrance, fairness, history
+from games.lobby.views import account, entrance, fairness, history, security
 
 app_name = "lobby"
 urlpatterns = [
@@ -15,8 +15,9 @@ urlpatterns = [
         entrance.ResetPasswordView.as_view(),
         name="reset_password",
     ),
-    path("account/password/", account.change_password, name="change_password"),
-    path("account/limits/<str:period>/", account.set_limit, name="set_limit"),
+    path("account/password/", security.change_password, name="change_password"),
+    path("account/limits/", account.set_limits, name="set_limits"),
+    path("account/limits/<str:period>/", account.set_limits, name="set_limit"),
     path("account/break/", account.take_break, name="take_break"),
     path("account/reality-check/", account.set_reality_check, name="set_reality_check"),
     path(
@@ -25,8 +26,8 @@ urlpatterns = [
         name="answer_reality_check",
     ),
     path("account/refill/", account.refill, name="refill"),
-    path("account/tokens/", account.new_token, name="new_token"),
-    path("account/tokens/revoke/", account.revoke_tokens, name="revoke_tokens"),
+    path("account/tokens/", security.new_token, name="new_token"),
+    path("account/tokens/revoke/", security.revoke_tokens, name="revoke_tokens"),
     path("history/", history.history, name="history"),
     path("history/rounds.csv", history.history_csv, name="history_csv"),
     path("history/statement/", history.statement, name="statement"),

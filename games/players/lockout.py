@@ -5,18 +5,25 @@ from typing import Any
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
+from games.core.messages import Message
 from games.core.refusals import Code, Refusal
-from games.players.models import Player
+from games.players.models import folded
 from games.web.errors import refusal_response
 
 
 def guessed_name(request: HttpRequest, credentials: dict[str, Any] | None) -> str:
     """Names match in any case, so guesses at `Admin` and `admin` must count together."""
-    typed = (credentials or request.POST).get("username") or ""
-    return Player.normalize_username(str(typed)).upper().replace("\0", "")[:150]
+    return counted_name(str((credentials or request.POST).get("username") or ""))
+
+
+def counted_name(typed: str) -> str:
+    return folded(typed).upper().replace("\0", "")[:150]
 
 
 def locked_out(request: HttpRequest, *_: Any) -> HttpResponse:
     seconds = int(settings.AXES_COOLOFF_TIME.total_seconds())
-    detail = f"Too many wrong passwords for this name. Try again in {seconds // 60} minutes."
+    detail = Message(
+        "Too many wrong passwords for this name. Try again in %(minutes)s minutes.",
+        minutes=seconds // 60,
+    )
     return refusal_response(request, Refusal(Code.THROTTLED, detail, retry_after_seconds=seconds))

@@ -1,23 +1,48 @@
+import unicodedata
 from datetime import date, datetime, timedelta
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from django.contrib.auth.models import AbstractUser, UserManager
-from django.db import models
+from django.db import models, transaction
 from django.db.models.functions import Upper
 
 from games.storage import clock
 
 
+def folded(name: str) -> str:
+    """What names that differ only in letter case have in common, in any script."""
+    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
+
+
 class PlayerManager(UserManager["Player"]):
+    def named(self, name: str) -> "models.QuerySet[Player]":
+        """In any letter case, because phones capitalise a name. The closest match is first."""
+        as_stored = models.Q(username__iexact=self.model.normalize_username(name))
+        matches = self.filter(as_stored | models.Q(folded_name=folded(name)))
+        return matches.order_by(models.Case(models.When(as_stored, then=0), default=1))
+
     def get_by_natural_key(self, username: str | None) -> "Player":
-        # Phones capitalise the first letter of a name.
-        return self.get(username__iexact=username)
+        return self.named(username or "")[:1].get()
 
 
 class Player(AbstractUser):
     """Anyone who signs in. Staff are Players too, but have no wallet and do not play."""
 
+    # SQLite folds only A to Z. Null for a name that it let in beside its twin, before this column.
+    folded_name = models.TextField(unique=True, null=True, editable=False)  # noqa: DJ001
     is_guest = models.BooleanField(default=False)
+    guest_name = models.CharField(
+        max_length=150,
+        db_default="",
+        default="",
+        editable=False,
+        help_text="What it was until `named_at`.",
+    )
+    named_at = models.DateTimeField(null=True, editable=False)
+    password_set_at = models.DateTimeField(null=True, editable=False)
+    sessions_ended = models.PositiveIntegerField(
+        db_default=0, default=0, editable=False, help_text="How often they were all signed out."
+    )
     blocked_at = models.DateTimeField(null=True, blank=True)
     excluded_until = models.DateTimeField(
         null=True, blank=True, help_text="The player's own time-out, which nobody can end early."
@@ -34,6 +59,21 @@ class Player(AbstractUser):
                 violation_error_message="That username is taken.",
             )
         ]
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        """A password from `set_password`, as in Django's forms and commands, revokes all tokens."""
+        is_new = self._state.adding
+        if is_new or self.folded_name is not None:
+            self.folded_name = folded(self.username)
+        if "username" in (fields := kwargs.get("update_fields") or ()):
+            kwargs["update_fields"] = {*fields, "folded_name"}
+        with transaction.atomic(savepoint=False):
+            if not is_new and getattr(self, "_password", None) is not None:
+                self.tokens.all().delete()
+            super().save(*args, **kwargs)
+
+    def get_session_auth_hash(self) -> str:
+        return f"{super().get_session_auth_hash()}{self.sessions_ended or ''}"
 
 
 class Token(models.Model):

@@ -16,9 +16,9 @@ _token_holder = Select(
 )
 
 
-def issue_token(*, player_id: int) -> str:
+def issue_token(*, player_id: int, text: str | None = None) -> str:
     """The token's text, which exists only in this return value. Past the limit, the oldest goes."""
-    text = secrets.token_hex(32)
+    text = text or secrets.token_hex(32)
     with lock_player(player_id) as player:
         Token.objects.create(player=player, digest=_digest(text), prefix=text[:8])
         surplus = player.tokens.order_by("-pk").values_list("pk")[MAX_TOKENS_PER_PLAYER:]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from django.contrib.staticfiles import finders
 from django.core import checks
 from django.template import TemplateDoesNotExist
 from django.template.loader import get_template
@@ -103,3 +104,5 @@ def _missing_parts(game: Game) -> Iterator[str]:
             reverse(f"{game.name}:{page}")
         except NoReverseMatch:
             yield f"a URL named {game.name}:{page}"
+    if not finders.find(script := f"js/games/{game.name}.js"):
+        yield f"the script {script}"

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from games.core.messages import Message
 from games.wallet.models import Account, Kind
 
 
@@ -10,25 +11,31 @@ class Route(NamedTuple):
     source: Account
     target: Account
     # The figure of a report's balances that counts it. Empty if it touches no wallet.
-    flow: str = ""
+    flow: str
+    # What a player's statement calls it.
+    title: str
     of_a_round: bool = False
 
 
+_WALLET, _HOUSE, _IN_PLAY = Account.WALLET, Account.HOUSE, Account.IN_PLAY
+_ADJUSTED = Message("Adjustment")
+
 ROUTES = (
-    GRANT := Route(Kind.GRANT, Account.GRANTS, Account.WALLET, "grants"),
-    REFILL := Route(Kind.REFILL, Account.GRANTS, Account.WALLET, "grants"),
-    CREDIT := Route(Kind.ADJUSTMENT, Account.ADJUSTMENTS, Account.WALLET, "adjustments"),
-    DEBIT := Route(Kind.ADJUSTMENT, Account.WALLET, Account.ADJUSTMENTS, "adjustments"),
-    STAKE := Route(Kind.STAKE, Account.WALLET, Account.HOUSE, "stakes", of_a_round=True),
-    HOLD := Route(Kind.STAKE, Account.WALLET, Account.IN_PLAY, "stakes", of_a_round=True),
-    RELEASE := Route(Kind.RELEASE, Account.IN_PLAY, Account.HOUSE, of_a_round=True),
-    PAYOUT := Route(Kind.PAYOUT, Account.HOUSE, Account.WALLET, "payouts", of_a_round=True),
+    GRANT := Route(Kind.GRANT, Account.GRANTS, _WALLET, "grants", Message("Grant")),
+    REFILL := Route(Kind.REFILL, Account.GRANTS, _WALLET, "grants", Message("Refill")),
+    CREDIT := Route(Kind.ADJUSTMENT, Account.ADJUSTMENTS, _WALLET, "adjustments", _ADJUSTED),
+    DEBIT := Route(Kind.ADJUSTMENT, _WALLET, Account.ADJUSTMENTS, "adjustments", _ADJUSTED),
+    STAKE := Route(Kind.STAKE, _WALLET, _HOUSE, "stakes", Message("Stake"), of_a_round=True),
+    HOLD := Route(Kind.STAKE, _WALLET, _IN_PLAY, "stakes", Message("Stake"), of_a_round=True),
+    RELEASE := Route(Kind.RELEASE, _IN_PLAY, _HOUSE, "", Message("Round ended"), of_a_round=True),
+    PAYOUT := Route(Kind.PAYOUT, _HOUSE, _WALLET, "payouts", Message("Payout"), of_a_round=True),
 )
+TITLES: dict[str, str] = {route.kind: route.title for route in ROUTES}
 
 # Each flow's sign in "opening ± flows = closing". One that only leaves wallets is subtracted.
 FLOWS = {
     flow: 1 if any(r.target == Account.WALLET for r in ROUTES if r.flow == flow) else -1
-    for *_, flow, _of_a_round in ROUTES
+    for flow in (route.flow for route in ROUTES)
     if flow
 }
 ROLL_FORWARD = " ".join(

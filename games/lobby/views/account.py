@@ -1,20 +1,19 @@
-"""The account page, and each form on it."""
+"""The account page, with its balance and the forms for safer play."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django.contrib import messages
-from django.contrib.auth import update_session_auth_hash
 from django.forms import BaseForm
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
-from django.views.decorators.debug import sensitive_post_parameters
+from django.utils.translation import gettext as _
 
-from games.core.cents import display_cents, format_cents
-from games.core.refusals import Code, Refusal
+from games.core.refusals import Refusal
 from games.house.models import House
 from games.lobby import forms, refills
-from games.players import passwords, safer_play, tokens
+from games.players import safer_play
+from games.players.locking import lock_player
 from games.players.models import LossLimit, Period, Player
 from games.rounds.sitting import note_reality_check
 from games.rounds.views import player_page
@@ -22,28 +21,40 @@ from games.storage import clock
 from games.wallet.results import net_results_cents
 from games.web.forms import next_address
 from games.web.throttles import throttle
+from games.web.wording import local_amount, local_time, translated
 
 
 @player_page("GET")
 def account(request: HttpRequest, player: Player) -> HttpResponse:
-    return _account_page(request, player)
+    return account_page(request, player)
 
 
 @player_page("POST")
-def set_limit(request: HttpRequest, player: Player, period: str) -> HttpResponse:
-    if period not in Period.values:
+def set_limits(request: HttpRequest, player: Player, period: str | None = None) -> HttpResponse:
+    """Saves every limit that was changed, or none. One left alone cannot undo a later change."""
+    if period not in (None, *Period.values):
         raise Http404
     throttle("account", player.pk)
-    form = forms.LossLimitForm(request.POST, prefix=period)
-    if not form.is_valid():
-        return _account_page(request, player, refused=form)
+    posted = [
+        forms.LossLimitForm(each, request.POST)
+        for each in Period
+        if period in (None, each) and f"{each}-amount" in request.POST
+    ]
+    if not all(form.is_valid() for form in posted):
+        return account_page(request, player, refused=posted)
+    with lock_player(player.pk):
+        said = [_set_limit(player, form) for form in posted if form.has_changed()]
+    return done(request, " ".join(said) or _("Your limits are as they were."))
+
+
+def _set_limit(player: Player, form: forms.LossLimitForm) -> str:
     cents = form.cleaned_data["amount"]
-    limit = safer_play.set_loss_limit(
-        player_id=player.pk, period=Period(period), amount_cents=cents
-    )
-    change = "removed" if cents is None else display_cents(cents)
-    when = f"from {clock.local_text(limit.looser_from)}" if limit.looser_from else "from now"
-    return _done(request, f"Your {limit} is {change} {when}.")
+    limit = safer_play.set_loss_limit(player_id=player.pk, period=form.period, amount_cents=cents)
+    return _("Your %(name)s is %(amount)s from %(time)s.") % {
+        "name": translated(safer_play.LIMIT_NAMES[form.period]),
+        "amount": _("removed") if cents is None else local_amount(cents),
+        "time": local_time(limit.looser_from) if limit.looser_from else _("now"),
+    }
 
 
 @player_page("POST")
@@ -51,7 +62,7 @@ def take_break(request: HttpRequest, player: Player) -> HttpResponse:
     throttle("account", player.pk)
     form = forms.BreakForm(request.POST)
     if not form.is_valid():
-        return _account_page(request, player, refused=form)
+        return account_page(request, player, refused=[form])
     name = form.cleaned_data["length"]
     label, length = forms.BREAKS[name]
     if "confirmed" not in request.POST:
@@ -59,7 +70,7 @@ def take_break(request: HttpRequest, player: Player) -> HttpResponse:
         context = {"length": name, "label": label, "until": max(end, player.excluded_until or end)}
         return render(request, "lobby/confirm_break.html", context)
     safer_play.take_break(player_id=player.pk, length=length)
-    return _done(request, "Your break has begun.")
+    return done(request, _("Your break has begun."))
 
 
 @player_page("POST")
@@ -67,12 +78,15 @@ def set_reality_check(request: HttpRequest, player: Player) -> HttpResponse:
     throttle("account", player.pk)
     form = forms.RealityCheckForm(request.POST)
     if not form.is_valid():
-        return _account_page(request, player, refused=form)
+        return account_page(request, player, refused=[form])
     minutes = form.cleaned_data["minutes"]
     safer_play.set_reality_check(player_id=player.pk, minutes=minutes)
     note_reality_check(request)
-    every = f"comes every {minutes} minutes" if minutes else "is off"
-    return _done(request, f"The reality check {every}.")
+    if not minutes:
+        return done(request, _("The reality check is off."))
+    return done(
+        request, _("The reality check comes every %(minutes)s minutes.") % {"minutes": minutes}
+    )
 
 
 @player_page("POST")
@@ -87,55 +101,26 @@ def answer_reality_check(request: HttpRequest, player: Player) -> HttpResponse:
 def refill(request: HttpRequest, player: Player) -> HttpResponse:
     throttle("account", player.pk)
     try:
-        balance_cents = refills.refill(player_id=player.pk)
-        messages.success(request, f"Refilled. Your balance is {display_cents(balance_cents)}.")
+        balance = local_amount(refills.refill(player_id=player.pk))
+        messages.success(
+            request, _("Refilled. Your balance is %(balance)s.") % {"balance": balance}
+        )
     except Refusal as refusal:
-        messages.error(request, refusal.detail)
+        messages.error(request, translated(refusal.detail))
     return HttpResponseRedirect(next_address(request, otherwise="/account/"))
 
 
-@sensitive_post_parameters()
-@player_page("POST")
-def change_password(request: HttpRequest, player: Player) -> HttpResponse:
-    throttle("account", player.pk)
-    form = forms.ChangePasswordForm(player, request.POST)
-    if not form.is_valid():
-        return _account_page(request, player, refused=form)
-    password = form.cleaned_data["new_password"]
-    request.user = passwords.change_password(player_id=player.pk, password=password)
-    update_session_auth_hash(request, request.user)
-    return _done(request, "Your password is changed, and your other devices are signed out.")
-
-
-@player_page("POST")
-def new_token(request: HttpRequest, player: Player) -> HttpResponse:
-    throttle("account", player.pk)
-    # Not through a redirect, which would have to store the token somewhere on the way.
-    return _account_page(request, player, token_text=tokens.issue_token(player_id=player.pk))
-
-
-@player_page("POST")
-def revoke_tokens(request: HttpRequest, player: Player) -> HttpResponse:
-    throttle("account", player.pk)
-    which = request.POST.get("token", "")
-    if which != "all" and not (which.isdecimal() and len(which) <= 18):
-        raise Refusal(Code.INVALID_REQUEST, "The form did not say which token to revoke.")
-    token_id = None if which == "all" else int(which)
-    count = tokens.revoke_tokens(player_id=player.pk, token_id=token_id)
-    return _done(request, f"{count} token{'' if count == 1 else 's'} revoked.")
-
-
-def _done(request: HttpRequest, message: str) -> HttpResponse:
+def done(request: HttpRequest, message: str) -> HttpResponse:
     messages.success(request, message)
     return redirect("lobby:account")
 
 
-def _account_page(
-    request: HttpRequest, player: Player, *, refused: BaseForm | None = None, token_text: str = ""
+def account_page(
+    request: HttpRequest, player: Player, *, refused: Sequence[BaseForm] = (), token_text: str = ""
 ) -> HttpResponse:
     def shown(fresh: BaseForm) -> BaseForm:
-        is_same = refused and type(refused) is type(fresh) and refused.prefix == fresh.prefix
-        return refused if refused and is_same else fresh
+        same = (f for f in refused if (type(f), f.prefix) == (type(fresh), fresh.prefix))
+        return next(same, fresh)
 
     until = player.excluded_until
     context = {
@@ -146,7 +131,7 @@ def _account_page(
         "check_form": shown(
             forms.RealityCheckForm(initial={"minutes": player.reality_check_minutes})
         ),
-        "password_form": shown(forms.ChangePasswordForm(player)),
+        "password_form": shown(forms.ChangePasswordForm(request)),
         "tokens": player.tokens.order_by("-pk"),
         "token_text": token_text,
         "grant_cents": House.current().grant_cents,
@@ -163,12 +148,15 @@ def _limits(player: Player) -> Iterator[dict[str, Any]]:
     for period, net_cents in zip(Period, results, strict=True):
         limit = stored.get(period, LossLimit())
         cents = limit.cents_at(now)
-        initial = {} if cents is None else {"amount": format_cents(cents)}
+        is_pending = limit.looser_from is not None and limit.looser_from > now
+        wanted_cents = limit.looser_cents if is_pending else cents
+        initial = {} if wanted_cents is None else {"amount": local_amount(wanted_cents)}
         yield {
+            "name": safer_play.LIMIT_NAMES[period],
             "period": period,
             "cents": cents,
             "net_cents": net_cents,
             "left_cents": None if cents is None else max(0, cents + net_cents),
-            "pending": limit if limit.looser_from and limit.looser_from > now else None,
-            "form": forms.LossLimitForm(prefix=period.value, initial=initial),
+            "pending": limit if is_pending else None,
+            "form": forms.LossLimitForm(period, initial=initial),
         }

@@ -1,28 +1,53 @@
 """The lobby, and the ways in and out."""
 
+from functools import wraps
 from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth import authenticate, login, logout, update_session_auth_hash
 from django.contrib.auth.views import INTERNAL_RESET_SESSION_TOKEN, PasswordResetConfirmView
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
+from games.core.refusals import Refusal
 from games.house.models import House
 from games.lobby import accounts
 from games.lobby.forms import NewPasswordForm, SignInForm, SignUpForm
 from games.players import passwords
-from games.players.models import Player
+from games.players.models import Player, folded
 from games.rounds.contract import GAMES
 from games.rounds.records import open_rounds
+from games.rounds.views import View
 from games.web.forms import next_address, refusal_shown_on, render_form
 from games.web.throttles import client_address, throttle
 
 _BACKEND = "django.contrib.auth.backends.ModelBackend"
 _form_page = require_http_methods(["GET", "HEAD", "POST"])
+
+
+def _unless_done(view: View) -> View:
+    """Signing in renews the CSRF token, which would refuse the second half of a double click."""
+    protected = csrf_protect(view)
+
+    @csrf_exempt
+    @wraps(view)
+    def guarded(request: HttpRequest) -> HttpResponseBase:
+        player = request.user
+        asked_for = request.POST.get("username", "").strip()
+        if (
+            isinstance(player, Player)
+            and not player.is_guest
+            and folded(asked_for) == folded(player.username)
+        ):
+            return HttpResponseRedirect(next_address(request))
+        return protected(request)
+
+    return guarded
 
 
 @require_safe
@@ -36,15 +61,28 @@ def home(request: HttpRequest) -> HttpResponse:
 
 
 @require_POST
+@csrf_exempt
 def play_as_guest(request: HttpRequest) -> HttpResponse:
-    if not request.user.is_authenticated:
-        throttle("guest", client_address(request))
-        login(request, accounts.create_guest(), _BACKEND)
+    """Whoever is signed in only goes on, even with the CSRF token from before they were."""
+    if request.user.is_authenticated:
+        return _to_a_table(request)
+    return _become_a_guest(request)
+
+
+@csrf_protect
+def _become_a_guest(request: HttpRequest) -> HttpResponse:
+    throttle("guest", client_address(request))
+    login(request, accounts.create_guest(), _BACKEND)
+    return _to_a_table(request)
+
+
+def _to_a_table(request: HttpRequest) -> HttpResponse:
     return HttpResponseRedirect(
         next_address(request, otherwise=next(iter(GAMES.values())).table_url)
     )
 
 
+@_unless_done
 @_form_page
 @never_cache
 @sensitive_post_parameters()
@@ -57,16 +95,26 @@ def sign_up(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         with refusal_shown_on(form):
             throttle("sign_up", client_address(request))
-            if guest:
-                request.user = accounts.keep_guest_account(player_id=guest.pk, **form.cleaned_data)
-                update_session_auth_hash(request, request.user)
-                messages.success(request, "The account is yours, with its balance and history.")
-            else:
-                login(request, accounts.sign_up(**form.cleaned_data), _BACKEND)
+            try:
+                _open_or_keep(request, guest, **form.cleaned_data)
+            except Refusal:
+                if not (player := passwords.player_who_just_set(request, **form.cleaned_data)):
+                    raise
+                login(request, player)
             return HttpResponseRedirect(next_address(request))
     return render_form(request, "lobby/sign_up.html", form, next=next_address(request))
 
 
+def _open_or_keep(request: HttpRequest, guest: Player | None, **credentials: str) -> None:
+    if guest is None:
+        login(request, accounts.sign_up(**credentials), _BACKEND)
+        return
+    request.user = accounts.keep_guest_account(player_id=guest.pk, **credentials)
+    update_session_auth_hash(request, request.user)
+    messages.success(request, _("The account is yours, with its balance and history."))
+
+
+@_unless_done
 @_form_page
 @never_cache
 @sensitive_post_parameters()
@@ -75,12 +123,11 @@ def sign_in(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         with refusal_shown_on(form):
             throttle("sign_in", client_address(request))
-            name = Player.normalize_username(form.cleaned_data["username"])
-            player = authenticate(request, username=name, password=form.cleaned_data["password"])
+            player = authenticate(request, **form.cleaned_data)
             if player is None:
-                form.add_error(None, "The username or the password is wrong.")
+                form.add_error(None, _("The username or the password is wrong."))
             elif is_staff := player.is_staff:
-                form.add_error(None, "This is a staff account, and staff do not play.")
+                form.add_error(None, _("This is a staff account, and staff do not play."))
             else:
                 login(request, player)
                 return HttpResponseRedirect(next_address(request))
@@ -112,7 +159,9 @@ class ResetPasswordView(PasswordResetConfirmView):
         return super().dispatch(request, *args, **kwargs)
 
     def form_valid(self, form: Any) -> HttpResponse:
-        passwords.reset_password(player_id=self.user.pk, password=form.cleaned_data["new_password"])
+        passwords.change_password(
+            player_id=self.user.pk, password=form.cleaned_data["new_password"]
+        )
         del self.request.session[INTERNAL_RESET_SESSION_TOKEN]
-        messages.success(self.request, "Your password is set, and your API tokens are revoked.")
+        messages.success(self.request, _("Your password is set, and your API tokens are revoked."))
         return redirect("/admin/" if self.user.is_staff else "lobby:sign_in")

@@ -21,6 +21,7 @@ from games.rounds.records import find_round, round_records, rounds_of
 from games.rounds.views import player_page
 from games.storage.paging import keyset_pages
 from games.wallet.models import Transfer
+from games.wallet.routes import TITLES
 from games.web.downloads import Cell, amount, csv_download
 from games.web.forms import render_form
 
@@ -57,7 +58,9 @@ def one_round(request: HttpRequest, player: Player, round_id: str) -> HttpRespon
 def statement(request: HttpRequest, player: Player) -> HttpResponse:
     form = DaysForm(request.GET)
     page = page_of(form.within_days(player.transfers.all()), before=request.GET.get("before"))
-    lines = _with_round_ids(page.rows)
+    lines = [
+        (t, round_id, TITLES.get(t.kind, t.kind)) for t, round_id in _with_round_ids(page.rows)
+    ]
     return render_form(request, "lobby/statement.html", form, page=page, lines=lines)
 
 

@@ -1,9 +1,10 @@
 from django import template
 
-from games.web.wording import local_amount, translated
+from games.web.wording import local_amount, local_time, translated
 
 register = template.Library()
 register.filter("translated", translated)
+register.filter("local_time", local_time)
 
 
 @register.filter

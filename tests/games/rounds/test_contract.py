@@ -48,7 +48,7 @@ def test_a_game_that_lacks_a_part_fails_the_system_check(dice, monkeypatch):
     nameless = type("Nameless", (GAMES["dice"].rules,), {"game": "keno"})
     monkeypatch.setitem(GAMES, "keno", replace(GAMES["dice"], rules=nameless, staying_open=None))
     lacking = " ".join(error.msg for error in check_games())
-    for part in ("RULES", "staying_open", "keno/card.html", "keno:table"):
+    for part in ("RULES", "staying_open", "keno/card.html", "keno:table", "js/games/keno.js"):
         assert part in lacking
 
 
