@@ -1,10 +1,14 @@
 """The Koban table. An open ride lives on the server, so any tab or device shows the same one."""
 
+from decimal import Decimal
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils import formats
 from django.views.decorators.http import require_safe
 
 from games.core.cents import format_cents, parse_cents, parse_stake
+from games.core.messages import Message
 from games.core.refusals import Code, Refusal
 from games.house.models import Table
 from games.koban import services
@@ -47,9 +51,9 @@ def table(request: HttpRequest, player: Player) -> HttpResponse:
     usual_cents = min(max(_USUAL_STAKE_CENTS, limits.min_stake_cents), limits.max_stake_cents)
     stake_cents = parse_cents(ride["stake"]) if ride else typed_stake or usual_cents
     is_open = ride is not None and ride["status"] == "open"
-    versions, rules = versions_of(koban.KobanRules), newest(koban.KobanRules)
+    rules = newest(koban.KobanRules)
     if ride and is_open:
-        rules = versions[ride["rules_version"]]
+        rules = versions_of(koban.KobanRules)[ride["rules_version"]]
     rungs = ladder(rules, stake_cents)
     wins = sum(flip["call"] == flip["face"] for flip in ride["flips"]) if ride else 0
     context = {
@@ -60,14 +64,16 @@ def table(request: HttpRequest, player: Player) -> HttpResponse:
         "rungs": rungs,
         "next_rung": rungs[wins if is_open else 0],
         "stake_cents": stake_cents,
-        "stake_text": (refusal and request.POST.get("stake")) or format_cents(stake_cents),
+        "stake_text": (refusal and request.POST.get("stake")) or _field_text(stake_cents),
         "limits": limits,
         "price": rules.flip_price,
         "closed": why_not_playing(player, limits),
         "for_scripts": {
+            "game": koban.GAME,
+            "ladderVersion": rules.version,
+            "newRideVersion": newest(koban.KobanRules).version,
             "ride": ride,
             "rungHundredths": rules.rung_hundredths,
-            "ladders": {version: each.rung_hundredths for version, each in versions.items()},
             "leastCents": limits.min_stake_cents,
             "mostCents": limits.max_stake_cents,
         },
@@ -90,6 +96,10 @@ def rules(request: HttpRequest) -> HttpResponse:
     return render(request, "koban/rules.html", context)
 
 
+def _field_text(cents: int) -> str:
+    return formats.number_format(Decimal(cents).scaleb(-2), 2)
+
+
 def _play(request: HttpRequest, player: Player, stake_cents: int | None) -> None:
     posted, key = request.POST, posted_key(request)
     call, ride_id, number = posted.get("call", ""), posted.get("ride", ""), posted.get("flip", "")
@@ -108,4 +118,4 @@ def _play(request: HttpRequest, player: Player, stake_cents: int | None) -> None
             player_id=player.pk, round_id=ride_id, call=call, number=int(number), request_key=key
         )
     else:
-        raise Refusal(Code.INVALID_REQUEST, "The form did not say which flip this is.")
+        raise Refusal(Code.INVALID_REQUEST, Message("The form did not say which flip this is."))

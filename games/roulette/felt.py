@@ -4,9 +4,29 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
-from games.rules.roulette_keys import NAMED_POCKETS, RED, BetKey, parse_key
+from django.utils.functional import Promise
+from django.utils.text import capfirst
+from django.utils.translation import gettext_lazy as _
 
-_ORDINALS = {"1": "1st", "2": "2nd", "3": "3rd"}
+from games.rules.roulette_keys import RED, BetKey, parse_key
+from games.web.wording import translated
+
+COLOUR_NAMES = {"red": _("red"), "black": _("black"), "green": _("green")}
+# Each outside bet's name and what the felt prints for it, in the felt's order.
+_OUTSIDE: dict[str, tuple[Promise, Promise | str]] = {
+    "col:1": (_("1st column"), _("2 to 1")),
+    "col:2": (_("2nd column"), _("2 to 1")),
+    "col:3": (_("3rd column"), _("2 to 1")),
+    "dz:1": (_("1st dozen"), _("1st 12")),
+    "dz:2": (_("2nd dozen"), _("2nd 12")),
+    "dz:3": (_("3rd dozen"), _("3rd 12")),
+    "ev:low": (_("Low 1–18"), "1–18"),
+    "ev:even": (_("Even"), _("Even")),
+    "ev:red": (_("Red"), _("Red")),
+    "ev:black": (_("Black"), _("Black")),
+    "ev:odd": (_("Odd"), _("Odd")),
+    "ev:high": (_("High 19–36"), "19–36"),
+}
 _LINE_KINDS = {2: "sp", 3: "st", 4: "co", 6: "sl"}
 
 
@@ -14,11 +34,7 @@ _LINE_KINDS = {2: "sp", 3: "st", 4: "co", 6: "sl"}
 class Spot:
     key: BetKey
     # What the felt prints there. Empty for a spot on a line between numbers.
-    label: str = ""
-
-    @property
-    def pockets(self) -> str:
-        return " ".join(map(str, sorted(self.key.pockets)))
+    label: Promise | str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,14 +54,12 @@ def colour_of(pocket: int) -> str:
 
 
 def name_of(key: BetKey) -> str:
-    prefix, rest = key.text.split(":")
-    if prefix == "ev":
-        halves = {"low": "Low 1–18", "high": "High 19–36"}
-        return halves.get(rest, rest.capitalize())
-    if prefix in NAMED_POCKETS:
-        return f"{_ORDINALS[rest]} {key.kind.title}"
+    if key.text in _OUTSIDE:
+        return str(_OUTSIDE[key.text][0])
+    prefix, numbers = key.text.split(":")
     is_trio = prefix == "st" and 0 in key.pockets
-    return f"{'Trio' if is_trio else key.kind.title.capitalize()} {rest}"
+    kind = _("Trio") if is_trio else capfirst(translated(key.kind.title))
+    return f"{kind} {numbers}"
 
 
 @cache
@@ -55,17 +69,12 @@ def felt() -> Felt:
         street = [first, first + 1, first + 2]
         before = [max(0, number - 3) for number in street]
         strips += [_strip(before, street), _strip(street)]
-    evens = {"low": "1–18", "even": "Even", "red": "Red", "black": "Black", "odd": "Odd"}
-    return Felt(
-        zero=_spot([0]),
-        strips=strips,
-        columns=[Spot(parse_key(f"col:{n}"), "2 to 1") for n in _ORDINALS],
-        dozens=[Spot(parse_key(f"dz:{n}"), f"{place} 12") for n, place in _ORDINALS.items()],
-        even_chances=[
-            Spot(parse_key(f"ev:{name}"), label)
-            for name, label in (evens | {"high": "19–36"}).items()
-        ],
-    )
+    return Felt(_spot([0]), strips, _outside("col"), _outside("dz"), _outside("ev"))
+
+
+def _outside(prefix: str) -> list[Spot]:
+    spots = [Spot(parse_key(key), label) for key, (_name, label) in _OUTSIDE.items()]
+    return [spot for spot in spots if spot.key.kind.prefix == prefix]
 
 
 def _strip(*streets: list[int]) -> list[Spot]:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from games.core.cents import format_cents, parse_stake
+from games.core.messages import Message
 from games.core.refusals import Code, Refusal
 from games.rules.roulette import MAX_KEYS
 from games.rules.roulette_keys import parse_key
@@ -40,9 +41,13 @@ class Slip:
         """Places them all, or none."""
         chips = self.chips + [(parse_key(key).text, cents) for key, cents in bets]
         if any(cents <= 0 for _, cents in bets):
-            raise Refusal(Code.INVALID_STAKE, "The stake must be above zero.")
+            raise Refusal(Code.INVALID_STAKE, Message("The stake must be above zero."))
         if len(chips) > MAX_CHIPS or len(dict(chips)) > MAX_KEYS:
-            detail = f"A slip holds at most {MAX_KEYS} keys and {MAX_CHIPS:,} chips."
+            detail = Message(
+                "A slip holds at most %(keys)s keys and %(chips)s chips.",
+                keys=MAX_KEYS,
+                chips=MAX_CHIPS,
+            )
             raise Refusal(Code.INVALID_REQUEST, detail)
         self.chips = chips
 

@@ -1,13 +1,20 @@
-// The JSON API, called so that no action can happen twice.
+// The JSON API, called so that no action happens twice and none is left in doubt.
+//
+// An action is recorded before it is sent, in localStorage, where a reload and other tabs find it.
+// Until the house has said what became of it, no other action is sent.
 
+import { gettext, language } from "./i18n.js";
 import { player } from "./player.js";
 import { hex } from "./verifier/draws.js";
 
 const RETRY_PAUSES_MS = [300, 1000, 2500];
 const PATIENCE_MS = 20_000;
+// The house keeps a reply for 48 hours. The hour to spare is for a clock that has been set.
+const REPLIES_KEPT_MS = 47 * 3_600_000;
+const RECORD_VERSION = 1;
 
-// An action keeps its key until one succeeds, since a lost reply may hide a bet that was played.
-const keysInDoubt = new Map();
+// This tab's own record. It outlasts another tab's settling of it, so that both show the result.
+let ours = null;
 
 export class Refusal extends Error {
   constructor(code, detail) {
@@ -22,24 +29,43 @@ export const randomText = () => hex(crypto.getRandomValues(new Uint8Array(16)));
 
 const parsed = (bytes) => JSON.parse(new TextDecoder().decode(bytes));
 
-export const getBytes = (path) => send(path, {}, (bytes) => bytes);
+export const getBytes = (path) => retried(() => send(path, {}, (bytes) => bytes));
 
-export const get = (path) => send(path, {}, parsed);
+export const get = (path) => retried(() => send(path, {}, parsed));
 
-export async function post(path, fields = {}) {
-  const body = JSON.stringify(fields);
-  const action = path + body;
-  if (!keysInDoubt.has(action)) keysInDoubt.set(action, randomText());
-  const headers = {
-    "Content-Type": "application/json",
-    "Idempotency-Key": keysInDoubt.get(action),
-    // The page's token, not the cookie's: a tab left open by one account must not act for the next.
-    "X-CSRFToken": player.csrfToken,
-  };
-  const reply = await send(path, { method: "POST", headers, body }, parsed);
-  if (!path.startsWith("seeds/")) keysInDoubt.clear();
-  keysInDoubt.delete(action);
-  return reply;
+/** The request that is in doubt, if there is one. */
+export const unanswered = () => ours ?? stored();
+
+/** Sends `fields` to `path`. All of `request` is recorded, for whichever page settles it. */
+export async function post(request) {
+  if (unanswered()) throw inDoubt();
+  const record = { ...request, version: RECORD_VERSION, key: randomText(), sentAt: Date.now() };
+  ours = record;
+  withStorage((name) => localStorage.setItem(name, JSON.stringify(record)));
+  let tries = 0;
+  try {
+    const reply = await retried(() => {
+      tries += 1;
+      return sendWithKey(record.path, record.key, record.fields);
+    });
+    forget(record);
+    return reply;
+  } catch (error) {
+    // Refusing a later try says nothing of the first. A conflict means that another tab settled it.
+    if (tries > 1 || error.code === "idempotency_conflict") throw inDoubt();
+    forget(record);
+    throw error;
+  }
+}
+
+/** Withdraws the request in doubt, which never stakes anything. `reply` is null unless it was done. */
+export async function settle() {
+  const request = unanswered();
+  const { reply } = await sendWithKey("requests/withdraw/", request.key, {}).catch((error) => {
+    throw error.code === "not_authenticated" ? error : inDoubt();
+  });
+  forget(request);
+  return { request, reply, isTooOld: !reply && Date.now() - request.sentAt > REPLIES_KEPT_MS };
 }
 
 /** This page as the server would draw it now, or an empty one if it cannot be had. */
@@ -54,22 +80,69 @@ export async function freshPage() {
 export const isSamePlayer = (me) => me.username === player.username;
 
 export const signedOut = () =>
-  new Refusal("not_authenticated", "Your sign-in has changed. Reload this page to go on.");
+  new Refusal("not_authenticated", gettext("Your sign-in has changed. Reload this page to go on."));
+
+export const inDoubt = () =>
+  new Refusal(
+    "in_doubt",
+    gettext("The house did not answer. Nothing more is staked until it says what happened."),
+  );
+
+/** Storage may be full or off. The record then lasts as long as the page. */
+function withStorage(use) {
+  try {
+    return use(`fairhouse:${player.account}:unanswered`);
+  } catch {
+    return null;
+  }
+}
+
+function stored() {
+  const record = withStorage((name) => JSON.parse(localStorage.getItem(name)));
+  return record?.version === RECORD_VERSION ? record : null;
+}
+
+function forget({ key }) {
+  if (ours?.key === key) ours = null;
+  if (stored()?.key === key) withStorage((name) => localStorage.removeItem(name));
+}
+
+async function retried(attempt) {
+  for (const wait of RETRY_PAUSES_MS) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (error.code !== "unavailable") throw error;
+    }
+    await pause(wait);
+  }
+  return attempt();
+}
+
+function sendWithKey(path, key, fields) {
+  const headers = {
+    "Content-Type": "application/json",
+    "Idempotency-Key": key,
+    // The page's token, not the cookie's: a tab left open by one account must not act for the next.
+    "X-CSRFToken": player.csrfToken,
+  };
+  return send(path, { method: "POST", headers, body: JSON.stringify(fields) }, parsed);
+}
 
 async function send(path, options, read) {
-  for (const wait of [0, ...RETRY_PAUSES_MS]) {
-    if (wait) await pause(wait);
-    try {
-      const signal = AbortSignal.timeout(PATIENCE_MS);
-      const response = await fetch(`/api/v1/${path}`, { ...options, signal, cache: "no-store" });
-      const bytes = new Uint8Array(await response.arrayBuffer());
-      if (response.ok) return read(bytes);
-      if (response.status === 401 || response.status === 403) throw signedOut();
-      if (response.status < 500) throw new Refusal(parsed(bytes).code, parsed(bytes).detail);
-    } catch (error) {
-      if (error instanceof Refusal) throw error;
-    }
+  try {
+    const response = await fetch(`/api/v1/${path}`, {
+      ...options,
+      headers: { ...options.headers, "Accept-Language": language },
+      signal: AbortSignal.timeout(PATIENCE_MS),
+      cache: "no-store",
+    });
+    const bytes = new Uint8Array(await response.arrayBuffer());
+    if (response.ok) return read(bytes);
+    if (response.status === 401 || response.status === 403) throw signedOut();
+    if (response.status < 500) throw new Refusal(parsed(bytes).code, parsed(bytes).detail);
+  } catch (error) {
+    if (error instanceof Refusal) throw error;
   }
-  const advice = options.body ? " Press the same button again: it cannot count twice." : "";
-  throw new Refusal("unavailable", `The house did not answer.${advice}`);
+  throw new Refusal("unavailable", gettext("The house did not answer."));
 }

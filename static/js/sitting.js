@@ -3,7 +3,9 @@
 import { displayed, signed } from "./amounts.js";
 import { freshPage } from "./api.js";
 import { byId } from "./dom.js";
+import { gettext } from "./i18n.js";
 import { player, playerOn } from "./player.js";
+import { ignoreStrayTaps } from "./taps.js";
 
 const dialog = byId("reality-check");
 let known, startedAt, idleAt, checkAt;
@@ -33,6 +35,17 @@ async function stateOnServer() {
   return fresh?.account === player.account ? fresh : null;
 }
 
+const isPlaying = () => document.querySelector(".is-busy") !== null;
+
+export const balanceCents = () => known.balanceCents;
+
+/** Asks the server. Its answer must not run ahead of a round that is still being shown. */
+export async function refreshStanding() {
+  const before = known;
+  const fresh = await stateOnServer();
+  if (fresh && known === before && !isPlaying()) adopt(fresh);
+}
+
 /** `playedCents` is what this tab's own play has just won or lost. */
 export async function showBalance(cents, playedCents) {
   const isAllOurs = cents === known.balanceCents + playedCents;
@@ -52,11 +65,16 @@ export async function noteActivity() {
 }
 
 function tick() {
-  const minutes = Math.floor((Date.now() - startedAt) / 60_000);
-  const hours = minutes >= 60 ? `${Math.floor(minutes / 60)} h ` : "";
-  write("[data-time-played]", `${hours}${minutes % 60} min`);
-  const isDue = dialog && !dialog.open && Date.now() >= checkAt;
-  if (isDue && !document.querySelector(".is-busy")) dialog.showModal();
+  const played = Math.floor((Date.now() - startedAt) / 60_000);
+  const time = { hours: Math.floor(played / 60), minutes: played % 60 };
+  write(
+    "[data-time-played]",
+    time.hours ? gettext("%(hours)s h %(minutes)s min", time) : gettext("%(minutes)s min", time),
+  );
+  if (dialog && !dialog.open && Date.now() >= checkAt && !isPlaying()) {
+    dialog.showModal();
+    ignoreStrayTaps(dialog);
+  }
 }
 
 export function watchSitting() {

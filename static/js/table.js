@@ -1,52 +1,102 @@
-// What both games' tables do: one action at a time, with any refusal shown in place.
+// What every table does: one action at a time, none while a bet is in doubt, and refusals in place.
 
-import { Refusal } from "./api.js";
+import { Refusal, unanswered } from "./api.js";
 import { byId } from "./dom.js";
-import { showBalance } from "./sitting.js";
+import { prepareSeeds, settleDoubts, showSettledWith } from "./fairness/seeds.js";
+import { gettext } from "./i18n.js";
+import { storyOfSettled } from "./settled.js";
+import { balanceCents, refreshStanding, showBalance } from "./sitting.js";
+import { watchTray } from "./tray.js";
 import { Unusable } from "./verifier/unusable.js";
+
+const ASK_AGAIN_MS = 2000;
 
 export const form = byId("table");
 export const tableData = JSON.parse(byId("table-data").textContent);
 
+let nextAsking;
+
 export const isBusy = () => form.classList.contains("is-busy");
+
+export const isInDoubt = () => form.classList.contains("is-in-doubt");
 
 export const wantsStillness = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
 
-export function announce(text, { isGain = false } = {}) {
+export function announce(text, { isGain = false, isLate = false } = {}) {
   byId("problem").textContent = "";
-  byId("outcome").textContent = text;
+  byId("outcome").textContent = isLate ? `${gettext("That bet was played.")} ${text}` : text;
   byId("outcome").classList.toggle("is-gain", isGain);
 }
 
 export function showProblem(error, place = byId("problem")) {
   if (!(error instanceof Refusal || error instanceof Unusable)) throw error;
-  announce("");
-  place.textContent = error.message;
+  byId("outcome").textContent = "";
+  // Written again, it would be read out again.
+  if (place.textContent !== error.message) place.textContent = error.message;
 }
 
-export function showFunds(cents, { playedCents = 0, isRiding = false } = {}) {
-  showBalance(cents, playedCents);
-  byId("refill").hidden = isRiding || cents >= tableData.leastCents;
+function offerRefill() {
+  const isShort = balanceCents() < tableData.leastCents;
+  byId("refill").hidden = !isShort || form.classList.contains("has-open-round");
 }
+
+export function showFunds(cents, playedCents = 0) {
+  showBalance(cents, playedCents);
+  offerRefill();
+}
+
+export const refreshFunds = () => refreshStanding().then(offerRefill);
 
 /** Buttons are marked, not disabled, so that the keyboard keeps its place. */
-export async function play(buttons, action) {
-  if (isBusy()) return;
+async function whileBusy(work) {
+  if (isBusy()) return work();
   const mark = (busy) => {
     form.classList.toggle("is-busy", busy);
-    for (const button of buttons) button.setAttribute("aria-disabled", busy);
+    for (const button of form.querySelectorAll("[data-plays]"))
+      button.setAttribute("aria-disabled", busy);
   };
   mark(true);
   try {
-    await action();
-  } catch (error) {
-    showProblem(error);
+    return await work();
   } finally {
     mark(false);
   }
 }
 
-// A key held down would otherwise be autoplay.
-form.addEventListener("keydown", (event) => {
-  if (event.repeat && event.key === "Enter") event.preventDefault();
-});
+/** Settles any doubt first. If that brings news, the press was made without it, and is dropped. */
+export async function play(action) {
+  if (isBusy()) return;
+  clearTimeout(nextAsking);
+  try {
+    await whileBusy(async () => {
+      const found = await settleDoubts();
+      const isNews = ({ isRotation, reply, isTooOld }) => !isRotation && (reply || isTooOld);
+      if (isInDoubt()) byId("problem").textContent = "";
+      if (!found.some(isNews)) await action?.();
+    });
+    form.classList.remove("is-in-doubt");
+  } catch (error) {
+    form.classList.toggle("is-in-doubt", error.code === "in_doubt");
+    if (isInDoubt()) nextAsking = setTimeout(play, ASK_AGAIN_MS);
+    showProblem(error);
+  }
+}
+
+/** `showRound(round, { isLate })` shows a round of this table's game. */
+export async function openTable(showRound) {
+  showSettledWith(async (settled) => {
+    form.classList.remove("is-in-doubt");
+    if (settled.reply?.game !== tableData.game) announce(storyOfSettled(settled));
+    else await whileBusy(() => showRound(settled.reply, { isLate: true }));
+    // The balance in a late reply may be old, or be counted in this page's net result already.
+    if (settled.reply) setTimeout(refreshFunds);
+  });
+  watchTray();
+  // A key held down would otherwise be autoplay.
+  form.addEventListener("keydown", (event) => {
+    if (event.repeat && event.key === "Enter") event.preventDefault();
+  });
+  document.addEventListener("visibilitychange", () => document.hidden || refreshFunds());
+  if (unanswered()) await play();
+  prepareSeeds();
+}

@@ -6,9 +6,16 @@ from games.core.cents import format_cents
 from games.roulette import felt
 from games.rules.roulette import WHEEL
 from games.rules.roulette_keys import POCKETS, parse_key
+from games.web.wording import local_amount
 
 register = template.Library()
 register.filter("colour", felt.colour_of)
+register.filter("plain_amount", format_cents)
+
+
+@register.filter
+def colour_name(pocket: int) -> str:
+    return str(felt.COLOUR_NAMES[felt.colour_of(pocket)])
 
 
 @register.filter
@@ -18,12 +25,13 @@ def bet_name(key: str) -> str:
 
 @register.filter
 def chip_text(cents: int) -> str:
-    return format_cents(cents).removesuffix(".00")
+    """Whole amounts lose their decimals."""
+    return local_amount(cents)[: None if cents % 100 else -len(".00")]
 
 
 @register.filter
-def chip_on(stakes: dict[str, int], key: str) -> str:
-    return chip_text(stakes[key]) if key in stakes else ""
+def chip_on(amounts: dict[str, int], key: str) -> str:
+    return chip_text(cents) if (cents := amounts.get(key)) else ""
 
 
 @register.inclusion_tag("roulette/wheel.html")

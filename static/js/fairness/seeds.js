@@ -1,8 +1,10 @@
 // The seeds on show, rotating them, and betting only on the commitment that the player can see.
 
-import { Refusal, get, post, randomText } from "../api.js";
+import { Refusal, get, post, randomText, settle, unanswered } from "../api.js";
 import { byId } from "../dom.js";
+import { gettext } from "../i18n.js";
 import { player } from "../player.js";
+import { storyOfSettled } from "../settled.js";
 import { Unusable } from "../verifier/unusable.js";
 import { cleanClientSeed, trimmed } from "../verifier/text.js";
 import { audit, auditQuietly } from "./audit.js";
@@ -10,22 +12,20 @@ import { knownPair } from "./memory.js";
 import { warn, withdraw } from "./notices.js";
 import { witnessRotation, witnessRound, witnessSeeds } from "./witness.js";
 
+const rotateForm = byId("rotate");
 let shown = player.seeds;
 let lastChange = Promise.resolve();
-// The client seed that this page made for each next commitment.
-const ownSeeds = new Map();
+let showSettled = (settled) => warn("settled", storyOfSettled(settled));
 // Typed seeds that the house has seen but not taken, each with the commitment it was sent for.
 const typedSeeds = new Map();
-// The commitment of each bet that got no answer. A retry must be the very same request.
-const betsInDoubt = new Map();
 
 export const shownSeeds = () => shown;
 
 /** The house's word that a seed is the player's counts for less than this browser's memory. */
 function sourceOf({ client_seed_source: source, server_seed_hash: commitment }) {
-  if (source === "house") return ["warning", "made by the house"];
-  const isOurs = knownPair(commitment).isChosenHere;
-  return isOurs ? ["success", "chosen by you"] : ["", "recorded as your choice"];
+  if (source === "house") return ["warning", gettext("made by the house")];
+  if (knownPair(commitment).isChosenHere) return ["success", gettext("chosen by you")];
+  return ["", gettext("recorded as your choice")];
 }
 
 function show(seeds) {
@@ -51,15 +51,13 @@ async function catchUp() {
   auditQuietly(shown);
 }
 
-/** A retry repeats its seed. A later commitment never gets it: it could have been made to suit. */
+/** A later commitment never gets a seed that the house has seen: it could have been made to suit. */
 function offer(next, typed) {
-  if (!typed) {
-    if (!ownSeeds.has(next)) ownSeeds.set(next, randomText());
-    return ownSeeds.get(next);
-  }
   if ((typedSeeds.get(typed) ?? next) !== next) {
     throw new Unusable(
-      "The house saw that client seed before it made its next commitment. Type another, or leave the field empty.",
+      gettext(
+        "The house saw that client seed before it made its next commitment. Type another, or leave the field empty.",
+      ),
     );
   }
   typedSeeds.set(typed, next);
@@ -68,15 +66,20 @@ function offer(next, typed) {
 
 async function rotate(typed) {
   const next = shown.next_server_seed_hash;
-  const clientSeed = offer(next, typed);
+  const clientSeed = typed ? offer(next, typed) : randomText();
   const fields = { client_seed: clientSeed, next_server_seed_hash: next };
-  const reply = await post("seeds/rotate/", fields).catch(async (error) => {
+  const request = { path: "seeds/rotate/", fields, seeds: shown };
+  const reply = await post(request).catch(async (error) => {
     if (error.code === "seed_changed") await catchUp();
     throw error;
   });
-  typedSeeds.delete(typed);
+  await noteRotation(request, reply);
+}
+
+async function noteRotation({ fields, seeds }, reply) {
+  typedSeeds.delete(fields.client_seed);
   withdraw("house-seed");
-  await witnessRotation(shown, clientSeed, reply);
+  await witnessRotation(seeds, fields.client_seed, reply);
   show(reply);
 }
 
@@ -91,7 +94,9 @@ async function replaceHouseSeed() {
       if (error.code === "ride_open") {
         warn(
           "house-seed",
-          "The house made this pair’s client seed, and a ride is open on it. Your browser will make its own before the first bet after that ride.",
+          gettext(
+            "The house made this pair’s client seed, and a ride is open on it. Your browser will make its own before the first bet after that ride.",
+          ),
         );
         return;
       }
@@ -107,59 +112,113 @@ export function prepareSeeds() {
   });
 }
 
-/** Starts a round. `asked` gives, from the reply, what must match the request. */
-export function bet(path, fields, asked) {
+/** `expected` lists what the reply must repeat, as [name, place in the reply, value]. */
+function noteRound({ commitment, expected }, round) {
+  const at = (place) => place.split(".").reduce((part, step) => part?.[step], round);
+  const asked = expected.map(([name, place, sent]) => [name, String(sent), String(at(place))]);
+  witnessRound(round, { commitment, asked });
+  if (commitment === shown.active.server_seed_hash) {
+    const count = byId("rounds-played");
+    count.textContent = Math.max(count.textContent, round.nonce);
+  }
+  return round;
+}
+
+/** Starts a round, on the commitment that is on show. */
+export function bet(path, fields, expected) {
   return inTurn(async () => {
     await replaceHouseSeed();
-    const action = path + JSON.stringify(fields);
-    const commitment = betsInDoubt.get(action) ?? shown.active.server_seed_hash;
-    const round = await post(path, { ...fields, server_seed_hash: commitment }).catch(
-      async (error) => {
-        if (error.code === "unavailable") betsInDoubt.set(action, commitment);
-        if (error.code === "seed_changed") {
-          betsInDoubt.delete(action);
-          await catchUp();
-          await replaceHouseSeed();
-        }
-        throw error;
-      },
-    );
-    betsInDoubt.clear();
-    witnessRound(round, { commitment, asked: asked(round) });
-    if (commitment === shown.active.server_seed_hash)
-      byId("rounds-played").textContent = round.nonce;
-    return round;
+    const commitment = shown.active.server_seed_hash;
+    const request = {
+      path,
+      fields: { ...fields, server_seed_hash: commitment },
+      commitment,
+      expected,
+    };
+    const round = await post(request).catch(async (error) => {
+      if (error.code === "seed_changed") {
+        await catchUp();
+        await replaceHouseSeed();
+      }
+      throw error;
+    });
+    return noteRound(request, round);
   });
 }
 
-byId("rotate").addEventListener("submit", async (event) => {
+/** Takes the next step of an open round. */
+export function playOn(round, path, fields, expected) {
+  const request = { path, fields, commitment: round.server_seed_hash, expected };
+  return inTurn(async () => noteRound(request, await post(request)));
+}
+
+/** A table shows a settled bet itself. Other pages tell of it in a notice. */
+export function showSettledWith(showing) {
+  showSettled = showing;
+}
+
+/** Finds out what became of each unanswered request, and shows it. Returns what it found. */
+export function settleDoubts() {
+  return inTurn(async () => {
+    const found = [];
+    while (unanswered()) {
+      const settled = await settle();
+      const { request, reply } = settled;
+      const isRotation = "seeds" in request;
+      found.push({ ...settled, isRotation });
+      if (isRotation) {
+        if (reply) await noteRotation(request, reply);
+        await catchUp();
+      } else {
+        if (reply) noteRound(request, reply);
+        await showSettled(settled);
+      }
+    }
+    return found;
+  });
+}
+
+/** Returns the commitment that ended. A rotation whose reply was lost is not made again. */
+async function rotateOnce(typed) {
+  const isThisOne = ({ isRotation, request, reply }) =>
+    isRotation && reply && (!typed || typed === request.fields.client_seed);
+  const made = (await settleDoubts()).find(isThisOne);
+  if (made) return made.request.seeds.active.server_seed_hash;
+  return inTurn(async () => {
+    const commitment = shown.active.server_seed_hash;
+    await rotate(typed);
+    return commitment;
+  });
+}
+
+rotateForm.addEventListener("submit", async (event) => {
   event.preventDefault();
-  const form = event.target;
-  const button = form.querySelector("button");
+  const button = rotateForm.querySelector("button");
   // A check that ended mid-spin would give away the result before the wheel does.
   if (button.getAttribute("aria-disabled") === "true" || document.querySelector(".is-busy")) return;
   button.setAttribute("aria-disabled", true);
-  byId("rotate-problem").textContent = "";
+  // A table has a button for this form too, and its own place for a refusal.
+  const problem = (event.submitter !== button && byId("problem")) || byId("rotate-problem");
+  problem.textContent = "";
   try {
-    const typed = trimmed(form.elements.client_seed?.value ?? "");
-    const ended = await inTurn(async () => {
-      const commitment = shown.active.server_seed_hash;
-      await rotate(typed ? cleanClientSeed(typed) : undefined);
-      return commitment;
-    });
-    form.reset();
+    const typed = trimmed(rotateForm.elements.client_seed?.value ?? "");
+    const ended = await rotateOnce(typed && cleanClientSeed(typed));
+    rotateForm.reset();
     byId("checks").replaceChildren();
     document.dispatchEvent(new Event("rotated"));
     await audit(shown, ended);
   } catch (error) {
     if (!(error instanceof Refusal || error instanceof Unusable)) throw error;
-    byId("rotate-problem").textContent = error.message;
+    problem.textContent = error.message;
   } finally {
     button.setAttribute("aria-disabled", false);
   }
 });
 
-show(shown);
-
 // A double click must not rotate again and wipe the verdict of the first.
-byId("rotate").addEventListener("click", (event) => event.detail > 1 && event.preventDefault());
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("button")?.form === rotateForm)
+    event.preventDefault();
+});
+
+show(shown);

@@ -1,73 +1,85 @@
 // The Koban table. The server holds the ride; this page only asks it for the next step.
 
-import { centsOf, typedCents } from "../amounts.js";
-import { get, isSamePlayer, post, signedOut } from "../api.js";
+import { centsOf, fieldText, typedCents } from "../amounts.js";
+import { get, isSamePlayer, signedOut, unanswered } from "../api.js";
 import { byId } from "../dom.js";
 import { auditQuietly } from "../fairness/audit.js";
-import { bet, prepareSeeds, shownSeeds } from "../fairness/seeds.js";
+import { bet, playOn, shownSeeds } from "../fairness/seeds.js";
 import { witnessRound } from "../fairness/witness.js";
+import { gettext } from "../i18n.js";
 import { noteActivity } from "../sitting.js";
-import { announce, form, isBusy, play, showFunds, showProblem, tableData } from "../table.js";
+import {
+  announce,
+  form,
+  isBusy,
+  openTable,
+  play,
+  showFunds,
+  showProblem,
+  tableData,
+} from "../table.js";
 import { centsText } from "../verifier/fields.js";
-import { flipTo, isOpen, showLadder, showRide, storyOf } from "./view.js";
+import { celebrate, flipTo, isOpen, showOffer, showRide, storyOf } from "./view.js";
 
 const MOVED_ELSEWHERE = ["ride_open", "ride_closed", "stale_flip"];
 
 const stakeField = byId("stake");
-const buttons = [byId("cash-out"), ...form.querySelectorAll(".call")];
 let { ride } = tableData;
 
 /** An open stake counts as lost. */
 const netOf = ({ stake, payout }) => centsOf(payout ?? "0.00") - centsOf(stake);
 
-function adopt(latest, balance = latest.balance_after, preface = "") {
+/** A late reply's balance may be old, so it is not shown. */
+async function adopt(latest, { balance = latest.balance_after, preface = "", isLate } = {}) {
   const playedCents = netOf(latest) - (latest.id === ride?.id ? netOf(ride) : 0);
   ride = latest;
   showRide(ride);
-  showFunds(centsOf(balance), { playedCents, isRiding: isOpen(ride) });
-  announce(preface + storyOf(ride), { isGain: netOf(ride) > 0 });
+  if (!isLate) showFunds(centsOf(balance), playedCents);
+  announce(`${preface} ${storyOf(ride)}`.trim(), { isGain: netOf(ride) > 0, isLate });
+  if (ride.ending === "top") await celebrate();
+  if (!isOpen(ride)) auditQuietly(shownSeeds());
+  // The server draws the ladder, which belongs to one version of the rules.
+  const version = isOpen(ride) ? ride.rules_version : tableData.newRideVersion;
+  if (version !== tableData.ladderVersion) location.assign(form.getAttribute("action"));
+}
+
+async function showRound(round, options) {
+  if (round.ending !== "cashed_out") await flipTo(round.flips.at(-1).face);
+  await adopt(round, options);
 }
 
 async function buy(call) {
-  const stake = centsText(typedCents(stakeField.value));
-  const asked = (reply) => [
-    ["stake", stake, reply.stake],
-    ["call", call, reply.flips.at(-1).call],
+  const cents = typedCents(stakeField.value);
+  const stake = centsText(cents);
+  showOffer(cents);
+  announce(gettext("You call %(call)s…", { call }));
+  await noteActivity();
+  const expected = [
+    ["stake", "stake", stake],
+    ["call", "flips.0.call", call],
   ];
-  return bet("koban/rides/", { stake, call }, asked);
-}
-
-async function goOn(action, fields, asked) {
-  const reply = await post(`koban/rides/${ride.id}/${action}/`, fields);
-  witnessRound(reply, { commitment: ride.server_seed_hash, asked: asked(reply) });
-  return reply;
+  await showRound(await bet("koban/rides/", { stake, call }, expected));
 }
 
 async function flip(call) {
-  announce(`You call ${call}…`);
+  announce(gettext("You call %(call)s…", { call }));
   await noteActivity();
-  if (!isOpen(ride)) {
-    const bought = await buy(call);
-    byId("trail").replaceChildren();
-    showLadder(centsOf(bought.stake));
-    await flipTo(bought.flips.at(-1).face);
-    return adopt(bought);
-  }
   const number = ride.flips.length + 1;
-  const asked = (reply) => [
-    ["flip", `${number} ${call}`, `${reply.flips.length} ${reply.flips.at(-1).call}`],
-  ];
-  const reply = await goOn("flips", { call, flip: number }, asked);
+  const reply = await playOn(ride, `koban/rides/${ride.id}/flips/`, { call, flip: number }, [
+    ["flip", "flips.length", number],
+    ["call", `flips.${number - 1}.call`, call],
+  ]);
   // A flip moves no money, so the ride's own balance may be older than a spin in another tab.
   const [me] = await Promise.all([
     isOpen(reply) && get("me/").catch(() => null),
     flipTo(reply.flips.at(-1).face),
   ]);
-  return adopt(reply, me?.balance);
+  await adopt(reply, { balance: me?.balance });
 }
 
 async function cashOut() {
-  adopt(await goOn("cashout", {}, (reply) => [["ending", "cashed_out", reply.ending]]));
+  const expected = [["ending", "ending", "cashed_out"]];
+  await adopt(await playOn(ride, `koban/rides/${ride.id}/cashout/`, {}, expected));
 }
 
 /** Follows a ride that another tab or device has moved on, and says whether one had. */
@@ -75,14 +87,12 @@ async function catchUp() {
   const [before, wasBusy] = [ride, isBusy()];
   const me = await get("me/");
   if (!isSamePlayer(me)) throw signedOut();
-  const latest = me.open_ride ?? (isOpen(ride) ? await get(`rounds/${ride.id}/`) : ride);
+  const latest = me.open_rounds.find(({ game }) => game === tableData.game) ?? (isOpen(ride) ? await get(`rounds/${ride.id}/`) : ride);
   if (ride !== before || isBusy() !== wasBusy) return false;
-  if (JSON.stringify(latest) === JSON.stringify(ride)) {
-    showFunds(centsOf(me.balance), { isRiding: isOpen(ride) });
-    return false;
-  }
+  if (JSON.stringify(latest) === JSON.stringify(ride)) return false;
   witnessRound(latest);
-  adopt(latest, me.balance, "Your ride has moved on elsewhere. ");
+  const preface = gettext("Your ride has moved on elsewhere.");
+  await adopt(latest, { balance: me.balance, preface });
   return true;
 }
 
@@ -90,32 +100,33 @@ form.addEventListener("submit", (event) => {
   event.preventDefault();
   const { name, value } = event.submitter;
   if (value === "show_pots") return;
-  play(buttons, async () => {
+  const step = name !== "call" ? cashOut : isOpen(ride) ? flip : buy;
+  play(async () => {
     try {
-      await (name === "call" ? flip(value) : cashOut());
+      await step(value);
     } catch (error) {
       if (!(MOVED_ELSEWHERE.includes(error.code) && (await catchUp()))) throw error;
     }
-    if (!isOpen(ride)) auditQuietly(shownSeeds());
   });
 });
 
-/** Shows the pots for the stake in the field, once it can be read. */
+/** Shows the stake in the field on the calls, with its pots, once it can be read. */
 function previewStake({ complain }) {
   if (isBusy()) return;
   try {
-    const cents = typedCents(stakeField.value);
-    if (cents) showLadder(cents);
+    showOffer(typedCents(stakeField.value));
     byId("problem").textContent = "";
   } catch (error) {
+    showOffer(0);
     if (complain) showProblem(error);
   }
 }
 
 function scaleStake(factor) {
+  if (isBusy()) return;
   try {
     const cents = Math.round(typedCents(stakeField.value) * factor);
-    stakeField.value = centsText(
+    stakeField.value = fieldText(
       Math.min(Math.max(cents, tableData.leastCents), tableData.mostCents),
     );
     previewStake({ complain: false });
@@ -124,6 +135,8 @@ function scaleStake(factor) {
   }
 }
 
+// Typed while the calls could not follow it, a stake would differ from the one that they show.
+stakeField.addEventListener("beforeinput", (event) => isBusy() && event.preventDefault());
 stakeField.addEventListener("input", () => previewStake({ complain: false }));
 stakeField.addEventListener("keydown", (event) => {
   if (event.key !== "Enter") return;
@@ -136,8 +149,11 @@ for (const button of form.querySelectorAll("[data-scale]")) {
   button.addEventListener("click", () => scaleStake(Number(button.dataset.scale)));
 }
 document.addEventListener("visibilitychange", () => {
-  if (!document.hidden && !isBusy()) catchUp().catch(showProblem);
+  if (!document.hidden && !isBusy() && !unanswered()) catchUp().catch(showProblem);
 });
 
 if (isOpen(ride)) witnessRound(ride);
-prepareSeeds();
+// A stake may have been typed before this script arrived.
+else if (stakeField.value !== stakeField.defaultValue) previewStake({ complain: false });
+for (const risk of form.querySelectorAll("[data-risk]")) risk.hidden = false;
+openTable(showRound);

@@ -1,13 +1,17 @@
 // Draws the Koban table for a ride, and flips its coin.
 
-import { centsOf, displayed } from "../amounts.js";
+import { centsOf, displayed, fieldText } from "../amounts.js";
 import { pause } from "../api.js";
 import { byId, element } from "../dom.js";
-import { tableData, wantsStillness } from "../table.js";
+import { gettext, language } from "../i18n.js";
+import { form, tableData, wantsStillness } from "../table.js";
 
 const FLIP_MS = 1100;
 // Even with nothing to watch, a flip outlasts a double click.
 const STILL_FLIP_MS = 500;
+const CELEBRATION_MS = 1500;
+
+const percent = new Intl.NumberFormat(language, { style: "percent", minimumFractionDigits: 1 });
 
 export const isOpen = (ride) => ride?.status === "open";
 
@@ -29,34 +33,61 @@ export async function flipTo(face) {
   coin.dataset.face = face;
 }
 
+/** Holds the table for a moment, so that an eleventh call does not buy a new coin by habit. */
+export const celebrate = () => pause(CELEBRATION_MS);
+
+function write(selector, text, within = document) {
+  for (const node of within.querySelectorAll(selector)) node.textContent = text;
+}
+
 /** `ride` is the one whose progress to mark, if any. */
-export function showLadder(stake, ride) {
+function showLadder(stake, ride) {
   const won = ride?.flips.filter(({ call, face }) => call === face).length ?? 0;
-  byId("ladder-stake").textContent = displayed(stake);
-  byId("next-pot").textContent = displayed(potCents(stake, isOpen(ride) ? won + 1 : 1));
-  for (const row of byId("ladder").tBodies[0].rows) {
-    const wins = Number(row.dataset.wins);
+  const amount = (cents) => (stake ? displayed(cents) : "–");
+  const next = isOpen(ride) ? won + 1 : 1;
+  write("#ladder-stake", amount(stake));
+  write("#next-pot", amount(potCents(stake, next)));
+  write("[data-pot-now]", isOpen(ride) ? amount(centsOf(ride.pot)) : "–");
+  write(
+    "[data-risk]",
+    isOpen(ride)
+      ? gettext("Risk %(pot)s", { pot: amount(centsOf(ride.pot)) })
+      : gettext("Stake %(stake)s", { stake: amount(stake) }),
+  );
+  for (const rung of document.querySelectorAll("[data-wins]")) {
+    const wins = Number(rung.dataset.wins);
     const pot = potCents(stake, wins);
-    row.querySelector("[data-pot]").textContent = displayed(pot);
-    row.querySelector("[data-return]").textContent =
-      `${((pot / (stake * 2 ** wins)) * 100).toFixed(1)}%`;
-    row.classList.toggle("climbed", wins <= won);
-    if (isOpen(ride) && wins === won) row.setAttribute("aria-current", "step");
-    else row.removeAttribute("aria-current");
+    write("[data-pot]", amount(pot), rung);
+    write("[data-return]", stake ? percent.format(pot / (stake * 2 ** wins)) : "–", rung);
+    rung.classList.toggle("climbed", wins <= won);
+    rung.classList.toggle("is-next", isOpen(ride) && wins === next);
+    if (isOpen(ride) && wins === won) rung.setAttribute("aria-current", "step");
+    else rung.removeAttribute("aria-current");
   }
+}
+
+/** Clears the last ride away, and shows what this stake would buy. 0 is one that cannot be read. */
+export function showOffer(stake) {
+  byId("trail").replaceChildren();
+  byId("triumph").hidden = true;
+  showLadder(stake);
 }
 
 export function showRide(ride) {
   const hadFocus = document.activeElement === byId("cash-out");
   byId("coin").dataset.face = ride.flips.at(-1).face;
-  const faces = ride.flips.map(({ call, face }) =>
-    element("li", { class: `face ${face}${call === face ? "" : " missed"}` }, face),
-  );
+  const faces = ride.flips.map(({ call, face }) => {
+    const said = call === face ? face : gettext("%(face)s, missed", { face });
+    const look = `face ${face}${call === face ? "" : " missed"}`;
+    return element("li", { class: look }, element("span", { class: "visually-hidden" }, said));
+  });
   byId("trail").replaceChildren(...faces);
-  byId("pot").textContent = displayed(centsOf(ride.pot));
-  byId("cash-out").hidden = !isOpen(ride);
-  byId("buying").hidden = isOpen(ride);
-  byId("stake").value = ride.stake;
+  form.classList.toggle("has-open-round", isOpen(ride));
+  byId("cash-out").disabled = !isOpen(ride);
+  byId("buying").disabled = isOpen(ride);
+  byId("stake").value = fieldText(centsOf(ride.stake));
+  byId("triumph").hidden = ride.ending !== "top";
+  write("#top-pot", displayed(centsOf(ride.pot)));
   showLadder(centsOf(ride.stake), ride);
   // Not to a call, where one more Enter would be a new bet.
   if (hadFocus && !isOpen(ride)) byId("buying").focus({ preventScroll: true });
@@ -65,10 +96,10 @@ export function showRide(ride) {
 export function storyOf(ride) {
   const { call, face } = ride.flips.at(-1);
   const [stake, pot] = [ride.stake, ride.pot].map((amount) => displayed(centsOf(amount)));
-  const fell = face === "omote" ? "Omote" : "Ura";
-  if (isOpen(ride)) return `${fell}. The pot is ${pot}: cash out or ride on.`;
+  const facts = { call, stake, pot, face: face === "omote" ? "Omote" : "Ura" };
+  if (isOpen(ride)) return gettext("%(face)s. The pot is %(pot)s: cash out or ride on.", facts);
   if (ride.ending === "lost")
-    return `${fell}, and you called ${call}. The stake of ${stake} is lost.`;
-  if (ride.ending === "top") return `Ten in a row. ${pot} is paid to you.`;
-  return `Cashed out ${pot} on a stake of ${stake}.`;
+    return gettext("%(face)s, and you called %(call)s. The stake of %(stake)s is lost.", facts);
+  if (ride.ending === "top") return gettext("The top rung. %(pot)s is paid to you.", facts);
+  return gettext("Cashed out %(pot)s on a stake of %(stake)s.", facts);
 }

@@ -1,13 +1,14 @@
-// The felt: its chips, the pockets that a spot covers, and moving over it with the arrow keys.
+// The felt: its chips, the pockets that a spot covers, and reaching a spot by finger or keyboard.
 
-import { typedCents } from "../amounts.js";
+import { centsOf, chipText } from "../amounts.js";
 import { byId } from "../dom.js";
-import { centsText } from "../verifier/fields.js";
 import { parseKey } from "../games/roulette-keys.js";
+import { gettext } from "../i18n.js";
+import { isBusy } from "../table.js";
 
 const felt = byId("felt");
 const spots = new Map([...felt.querySelectorAll(".spot")].map((spot) => [spot.dataset.key, spot]));
-const chipValues = [...document.getElementsByName("chip")].map((chip) => typedCents(chip.value));
+const chipValues = [...document.getElementsByName("chip")].map((chip) => centsOf(chip.value));
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 export function nameOf(key) {
@@ -16,15 +17,18 @@ export function nameOf(key) {
   return `${title[0].toUpperCase()}${title.slice(1)} ${key.split(":")[1]}`;
 }
 
-export function showChips(stakes) {
+/** `amounts` holds cents by key: what is staked, or what the last spin paid. */
+export function showChips(amounts, { arePaid = false } = {}) {
+  felt.classList.toggle("is-paid", arePaid);
   for (const [key, spot] of spots) {
-    const text = stakes.has(key) ? centsText(stakes.get(key)).replace(/\.00$/, "") : "";
-    if (spot.lastElementChild.textContent === text) continue;
-    spot.lastElementChild.textContent = text;
-    spot.lastElementChild.dataset.rank = chipValues.findLastIndex(
-      (cents) => cents <= stakes.get(key),
-    );
-    spot.setAttribute("aria-label", text ? `${nameOf(key)}, ${text} staked` : nameOf(key));
+    const [chip, cents] = [spot.lastElementChild, amounts.get(key)];
+    const said = { bet: nameOf(key), amount: cents ? chipText(cents) : "" };
+    chip.textContent = said.amount;
+    chip.dataset.rank = chipValues.findLastIndex((value) => value <= cents);
+    const label = arePaid
+      ? gettext("%(bet)s, %(amount)s paid", said)
+      : gettext("%(bet)s, %(amount)s staked", said);
+    spot.setAttribute("aria-label", cents ? label : said.bet);
   }
 }
 
@@ -37,7 +41,47 @@ export function markPockets(className, pockets) {
 function point(spot) {
   const key = spot && parseKey(spot.dataset.key);
   markPockets("is-covered", key?.pockets ?? []);
-  byId("pointed-at").textContent = key ? `${nameOf(key.text)} returns ×${key.returns}` : "";
+  byId("pointed-at").textContent = key
+    ? gettext("%(bet)s returns ×%(times)s", { bet: nameOf(key.text), times: key.returns })
+    : "";
+}
+
+/** A finger hides what it is on. So pressing names the bet, sliding corrects, and lifting places. */
+function watchFingers(onPlace) {
+  const loupe = byId("loupe");
+  let [isDown, pressed] = [false, null];
+
+  function press(touch) {
+    const under = touch && document.elementFromPoint(touch.clientX, touch.clientY);
+    pressed?.classList.remove("is-pressed");
+    pressed = isBusy() ? null : under?.closest(".spot");
+    pressed?.classList.add("is-pressed");
+    point(pressed);
+    loupe.hidden = !pressed;
+    if (!pressed) return;
+    loupe.textContent = byId("pointed-at").textContent;
+    loupe.style.setProperty("--x", `${touch.clientX}px`);
+    loupe.style.setProperty("--y", `${touch.clientY}px`);
+  }
+
+  function follow({ type, touches }) {
+    // A second finger is a pinch, not a bet.
+    isDown = touches.length === 1 && (isDown || type === "touchstart");
+    press(isDown ? touches[0] : null);
+  }
+
+  felt.addEventListener("touchstart", follow, { passive: true });
+  felt.addEventListener("touchmove", follow, { passive: true });
+  felt.addEventListener("touchcancel", follow);
+  felt.addEventListener("touchend", (event) => {
+    // The click that would follow goes where the browser guesses, which may be the next spot.
+    if (event.cancelable) event.preventDefault();
+    const key = pressed?.dataset.key;
+    isDown = false;
+    press(null);
+    if (key) onPlace(key);
+  });
+  return () => isDown;
 }
 
 /** The nearest spot that way which lies in line with this one. */
@@ -64,10 +108,11 @@ function makeTabStop(stop) {
   for (const spot of spots.values()) spot.tabIndex = spot === stop ? 0 : -1;
 }
 
-export function watchFelt({ onRemove }) {
+export function watchFelt({ onPlace, onRemove }) {
   const spotOf = (event) => event.target.closest(".spot");
+  const isFingerDown = watchFingers(onPlace);
   felt.addEventListener("pointerover", (event) => point(spotOf(event)));
-  felt.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && point(null));
+  felt.addEventListener("pointerleave", (event) => event.pointerType !== "touch" && point(null));
   felt.addEventListener("focusout", () => point(null));
   felt.addEventListener("focusin", (event) => {
     makeTabStop(event.target);
@@ -76,7 +121,7 @@ export function watchFelt({ onRemove }) {
   felt.addEventListener("contextmenu", (event) => {
     if (!spotOf(event)) return;
     event.preventDefault();
-    onRemove(spotOf(event).dataset.key);
+    if (!isFingerDown()) onRemove(spotOf(event).dataset.key);
   });
   felt.addEventListener("keydown", (event) => {
     if (event.altKey || event.metaKey) return;
@@ -87,5 +132,6 @@ export function watchFelt({ onRemove }) {
     event.preventDefault();
   });
   makeTabStop(spots.get("n:0"));
+  felt.classList.add("takes-slides");
   byId("felt-keys").hidden = false;
 }

@@ -1,13 +1,25 @@
 // The roulette table. It takes over the form's own buttons, which also work without it.
 
 import { centsOf, displayed, signed, typedCents } from "../amounts.js";
+import { inDoubt } from "../api.js";
 import { byId, element } from "../dom.js";
-import { bet, prepareSeeds } from "../fairness/seeds.js";
+import { bet } from "../fairness/seeds.js";
+import { colourOf, parseKey } from "../games/roulette-keys.js";
+import { gettext } from "../i18n.js";
 import { noteActivity } from "../sitting.js";
-import { announce, form, isBusy, play, showFunds, showProblem, tableData } from "../table.js";
+import {
+  announce,
+  form,
+  isBusy,
+  isInDoubt,
+  openTable,
+  play,
+  showFunds,
+  showProblem,
+  tableData,
+} from "../table.js";
 import { centsText } from "../verifier/fields.js";
 import { Unusable } from "../verifier/unusable.js";
-import { colourOf, parseKey } from "../games/roulette-keys.js";
 import { markPockets, nameOf, showChips, watchFelt } from "./felt.js";
 import { Slip, typedKeys } from "./slip.js";
 import { showLanding, spinTo } from "./wheel.js";
@@ -15,31 +27,26 @@ import { showLanding, spinTo } from "./wheel.js";
 let slip = new Slip(tableData);
 let { lastSpin } = tableData;
 
-const chipCents = () => typedCents(form.elements.chip.value);
+const chipCents = () => centsOf(form.elements.chip.value);
 const amountCell = (cents) => element("td", { class: "number" }, displayed(cents));
-const betCell = (key) =>
-  element("td", {}, `${nameOf(key)} `, element("code", { class: "muted" }, key));
+const betRow = (key, ...cells) =>
+  element("tr", { "data-bet": key }, element("td", {}, nameOf(key)), ...cells);
 
 const EDITS = {
   undo: () => slip.undo(),
   clear: () => slip.replace([]),
   double: () => slip.place([...slip.stakes]),
   repeat() {
-    if (!lastSpin) throw new Unusable("There is no earlier spin to repeat.");
+    if (!lastSpin) throw new Unusable(gettext("There is no earlier spin to repeat."));
     slip.replace(lastSpin.bets.map(({ key, stake }) => [key, centsOf(stake)]));
   },
 };
 
 function showSlip() {
   const rows = [...slip.stakes].map(([key, cents]) => {
-    const attributes = {
-      class: "remove",
-      name: "remove",
-      value: key,
-      "aria-label": `Remove ${nameOf(key)}`,
-    };
-    const remove = element("td", {}, element("button", attributes, "×"));
-    return element("tr", {}, betCell(key), amountCell(cents), remove);
+    const label = gettext("Remove %(bet)s", { bet: nameOf(key) });
+    const attributes = { class: "remove", name: "remove", value: key, "aria-label": label };
+    return betRow(key, amountCell(cents), element("td", {}, element("button", attributes, "×")));
   });
   byId("slip").tBodies[0].replaceChildren(...rows);
   byId("slip").hidden = !rows.length;
@@ -49,89 +56,108 @@ function showSlip() {
   showChips(slip.stakes);
 }
 
-/** Applies a change to the slip, and says whether it was allowed. */
+/** Applies a change to the slip, or says why not. */
 function edit(change, { key, problemPlace } = {}) {
-  if (isBusy()) return false;
+  if (isBusy()) return;
   byId("typed-problem").textContent = "";
   try {
+    if (isInDoubt()) throw inDoubt();
     change();
   } catch (error) {
     showProblem(error, problemPlace);
-    return false;
+    return;
   }
   showSlip();
   markPockets("is-landed", []);
-  const placed = key ? `${displayed(slip.stakes.get(key))} on ${nameOf(key)}. ` : "";
-  announce(slip.total ? `${placed}Total ${displayed(slip.total)}.` : "The felt is clear.");
-  return true;
+  const total = displayed(slip.total);
+  if (key) {
+    const placed = { stake: displayed(slip.stakes.get(key)), bet: nameOf(key), total };
+    announce(gettext("%(stake)s on %(bet)s. Total %(total)s.", placed));
+  } else {
+    announce(slip.total ? gettext("Total %(total)s.", { total }) : gettext("The felt is clear."));
+  }
 }
 
-function addTyped(problemPlace) {
-  const keys = typedKeys(byId("keys").value);
-  if (!keys.length) return true;
-  return edit(
-    () => {
-      const cents = byId("stake").value.trim() ? typedCents(byId("stake").value) : chipCents();
-      slip.place(keys.map((key) => [parseKey(key).text, cents]));
-      byId("keys").value = "";
-    },
-    { problemPlace },
-  );
+const place = (key) => edit(() => slip.place([[key, chipCents()]]), { key });
+
+const remove = (key) => edit(() => slip.remove(key));
+
+function addTyped() {
+  const cents = byId("stake").value.trim() ? typedCents(byId("stake").value) : chipCents();
+  slip.place(typedKeys(byId("keys").value).map((key) => [parseKey(key).text, cents]));
+  byId("keys").value = "";
 }
 
+/** Stakes the slip, whose total the button shows, and nothing else. */
 async function spin() {
-  if (!slip.total) throw new Unusable("Place a chip on the felt first.");
-  announce("No more bets…");
+  const leftOut = typedKeys(byId("keys").value).length
+    ? gettext("Typed keys are not played until you press Add.")
+    : "";
+  byId("typed-problem").textContent = leftOut;
+  if (!slip.total) throw new Unusable(leftOut || gettext("Place a chip on the felt first."));
+  announce(gettext("No more bets…"));
   const bets = [...slip.stakes].map(([key, cents]) => ({ key, stake: centsText(cents) }));
-  const listed = (all) =>
-    all
-      .map(({ key, stake }) => `${stake} on ${key}`)
-      .sort()
-      .join(", ");
-  await noteActivity();
-  const round = await bet("roulette/spins/", { bets }, (reply) => [
-    ["bets", listed(bets), listed(reply.bets)],
+  const expected = bets.flatMap(({ key, stake }, at) => [
+    ["bets", `bets.${at}.key`, key],
+    ["stake", `bets.${at}.stake`, stake],
   ]);
-  await spinTo(round.pocket);
-  await showResult(round);
+  expected.push(["bets", "bets.length", bets.length]);
+  await noteActivity();
+  await showRound(await bet("roulette/spins/", { bets }, expected));
 }
 
-function showResult(round) {
-  const [stake, payout] = [centsOf(round.stake), centsOf(round.payout)];
-  const [colour, isGain] = [colourOf(round.pocket), payout > stake];
+async function showRound(round, { isLate = false } = {}) {
+  if (isLate) announce(gettext("No more bets…"));
+  markPockets("is-landed", []);
+  await spinTo(round.pocket);
+  const netCents = centsOf(round.payout) - centsOf(round.stake);
+  const isGain = netCents > 0;
   lastSpin = round;
   slip = new Slip(tableData);
   showSlip();
-  showFunds(centsOf(round.balance_after), { playedCents: payout - stake });
+  const payouts = round.bets.map(({ key, payout }) => [key, centsOf(payout)]);
+  showChips(new Map(payouts), { arePaid: true });
   markPockets("is-landed", [round.pocket]);
+  listSpin(round, { isGain });
+  if (!isLate) showFunds(centsOf(round.balance_after), netCents);
+  announce(storyOf(round, netCents), { isGain, isLate });
+  await showLanding(round.pocket, { isGain });
+}
 
-  byId("recent").prepend(element("li", { class: `pocket ${colour}` }, round.pocket));
-  byId("recent").children[tableData.recentNumbers]?.remove();
-  const rows = round.bets.map((settled) => {
-    const [staked, paid] = [centsOf(settled.stake), centsOf(settled.payout)];
-    const look = isGain && paid ? { class: "is-gain" } : {};
-    return element("tr", look, betCell(settled.key), amountCell(staked), amountCell(paid));
+function listSpin({ id, pocket, bets }, { isGain }) {
+  const recent = byId("recent");
+  if (!recent.querySelector(`[data-round="${id}"]`))
+    recent.prepend(element("li", { class: `pocket ${colourOf(pocket)}`, "data-round": id }, pocket));
+  recent.children[tableData.recentNumbers]?.remove();
+  const rows = bets.map(({ key, stake, payout }) => {
+    const row = betRow(key, amountCell(centsOf(stake)), amountCell(centsOf(payout)));
+    row.classList.toggle("is-gain", isGain && centsOf(payout) > 0);
+    return row;
   });
   byId("settled-bets").replaceChildren(...rows);
-  byId("last-spin-link").href = `/history/${round.id}/`;
+  byId("last-spin-link").href = `/history/${id}/`;
   byId("last-spin").hidden = false;
   byId("no-spin").hidden = true;
+}
 
-  const result = isGain
-    ? `You win ${displayed(payout)}`
-    : `${payout ? displayed(payout) : "Nothing"} back`;
-  announce(`${round.pocket} ${colour}. ${result}, net ${signed(payout - stake)}.`, { isGain });
-  return showLanding(round.pocket, { isGain });
+function storyOf({ pocket, payout }, netCents) {
+  const colour = tableData.colourNames[colourOf(pocket)];
+  const facts = { pocket, colour, payout: displayed(centsOf(payout)), net: signed(netCents) };
+  if (netCents > 0)
+    return gettext("%(pocket)s %(colour)s. You win %(payout)s, net %(net)s.", facts);
+  return centsOf(payout)
+    ? gettext("%(pocket)s %(colour)s. %(payout)s back, net %(net)s.", facts)
+    : gettext("%(pocket)s %(colour)s. Nothing back, net %(net)s.", facts);
 }
 
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   const { name, value } = event.submitter;
-  if (name === "place") edit(() => slip.place([[value, chipCents()]]), { key: value });
-  else if (name === "remove") edit(() => slip.remove(value));
-  else if (value === "add") addTyped(byId("typed-problem"));
-  else if (value !== "spin") edit(EDITS[value]);
-  else if (addTyped()) play([byId("spin")], spin);
+  if (name === "place") place(value);
+  else if (name === "remove") remove(value);
+  else if (value === "add") edit(addTyped, { problemPlace: byId("typed-problem") });
+  else if (value === "spin") play(spin);
+  else edit(EDITS[value]);
 });
 
 // The second half of a double click would otherwise meet an empty slip, and hide the result.
@@ -140,11 +166,14 @@ byId("spin").addEventListener(
   (event) => event.detail > 1 && !slip.total && event.preventDefault(),
 );
 
-watchFelt({ onRemove: (key) => edit(() => slip.remove(key)) });
+watchFelt({ onPlace: place, onRemove: remove });
 // Chips placed before this script arrived came back in the form.
 const posted = form.elements.slip.value
   .split(" ")
   .filter(Boolean)
   .map((chip) => chip.split("="));
-if (posted.length) edit(() => slip.place(posted.map(([key, stake]) => [key, centsOf(stake)])));
-prepareSeeds();
+if (posted.length) {
+  edit(() => slip.place(posted.map(([key, stake]) => [key, centsOf(stake)])));
+  showSlip();
+}
+openTable(showRound);

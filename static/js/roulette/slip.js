@@ -1,6 +1,8 @@
 // The chips on the felt. Every change can be undone.
 
 import { displayed } from "../amounts.js";
+import { gettext } from "../i18n.js";
+import { balanceCents } from "../sitting.js";
 import { Unusable } from "../verifier/unusable.js";
 import { MAX_KEYS } from "../games/roulette-keys.js";
 
@@ -27,13 +29,21 @@ export class Slip {
     for (const [key, cents] of bets) {
       const stake = (stakes.get(key) ?? 0) + cents;
       if (!cents || stake < leastCents || stake > mostCents) {
-        throw new Unusable(`A bet must be ${displayed(leastCents)} to ${displayed(mostCents)}.`);
+        const limits = { least: displayed(leastCents), most: displayed(mostCents) };
+        throw new Unusable(gettext("A bet must be %(least)s to %(most)s.", limits));
       }
       stakes.set(key, stake);
     }
-    if (stakes.size > MAX_KEYS) throw new Unusable(`A spin takes at most ${MAX_KEYS} bets.`);
+    if (stakes.size > MAX_KEYS) {
+      throw new Unusable(gettext("A spin takes at most %(most)s bets.", { most: MAX_KEYS }));
+    }
     if (sum(stakes) > mostPerSpinCents) {
-      throw new Unusable(`A spin takes at most ${displayed(mostPerSpinCents)} in all.`);
+      const most = displayed(mostPerSpinCents);
+      throw new Unusable(gettext("A spin takes at most %(most)s in all.", { most }));
+    }
+    if (sum(stakes) > balanceCents()) {
+      const balance = displayed(balanceCents());
+      throw new Unusable(gettext("That is more than your balance of %(balance)s.", { balance }));
     }
     this.#become(stakes);
   }

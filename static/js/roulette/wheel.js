@@ -6,7 +6,7 @@ import { wantsStillness } from "../table.js";
 import { colourOf } from "../games/roulette-keys.js";
 
 const SPIN_MS = 3400;
-const LINGER_MS = 1100;
+const LINGER_MS = 1300;
 
 const stage = byId("wheel");
 const landed = byId("landed");
@@ -44,6 +44,6 @@ export async function showLanding(pocket, { isGain }) {
   landed.className = `pocket landed ${colourOf(pocket)}`;
   landed.hidden = false;
   stage.classList.toggle("is-gain", isGain);
-  if (getComputedStyle(stage).position === "fixed") await pause(LINGER_MS);
+  if (getComputedStyle(stage).position === "absolute") await pause(LINGER_MS);
   stage.classList.remove("is-forward");
 }
