@@ -87,7 +87,8 @@ async function catchUp() {
   const [before, wasBusy] = [ride, isBusy()];
   const me = await get("me/");
   if (!isSamePlayer(me)) throw signedOut();
-  const latest = me.open_rounds.find(({ game }) => game === tableData.game) ?? (isOpen(ride) ? await get(`rounds/${ride.id}/`) : ride);
+  const open = me.open_rounds.find(({ game }) => game === tableData.game);
+  const latest = open ?? (isOpen(ride) ? await get(`rounds/${ride.id}/`) : ride);
   if (ride !== before || isBusy() !== wasBusy) return false;
   if (JSON.stringify(latest) === JSON.stringify(ride)) return false;
   witnessRound(latest);

@@ -2,6 +2,7 @@ from collections import Counter
 from datetime import timedelta
 
 import pytest
+from django.conf import settings
 
 from games.core.refusals import Refusal
 from games.house.models import Table
@@ -12,7 +13,15 @@ from games.seeds.vault import unseal
 from games.web.typed_amounts import typed_cents
 from tests.factories import PlayerFactory
 from tests.forms import TYPED_AMOUNTS, hidden_fields, submit, text_of
-from tests.playing import active_pair, balance, coming_faces, coming_pocket, other_face, ride
+from tests.playing import (
+    active_pair,
+    balance,
+    coming_faces,
+    coming_pocket,
+    other_face,
+    ride,
+    set_balance,
+)
 
 pytestmark = pytest.mark.django_db
 
@@ -46,6 +55,7 @@ def test_the_slip_can_be_built_edited_spun_and_repeated_without_scripts(web, pla
 
     page = submit(web, page, action="spin")
     assert "Staked 10.00, paid 360.00" in text_of(page)
+    assert f"Straight {winner[2:]}, 360 paid" in page.text
     assert "Net +350.00 Balance 1,350.00" in text_of(page)
     page = submit(web, page, action="repeat")
     assert slip(page) == f"{winner}=10.00"
@@ -55,7 +65,7 @@ def test_the_slip_can_be_built_edited_spun_and_repeated_without_scripts(web, pla
 @pytest.mark.parametrize(
     ("path", "fields"),
     [
-        ("/roulette/", {"action": "spin", "keys": "n:1", "stake": "1"}),
+        ("/roulette/", {"action": "spin", "slip": "n:1=1", "stake": "1"}),
         ("/koban/", {"call": "ura", "stake": "1"}),
     ],
 )
@@ -77,8 +87,10 @@ class TestEitherTable:
 
     @pytest.mark.parametrize("stake", ["0", "-600", "0.001", "NaN", "1,000", "5000", "1\0"])
     def test_a_bad_stake_is_explained_and_kept(self, web, player, path, fields, stake):
-        page = submit(web, web.get(path), **fields | {"stake": stake})
-        assert (page.status_code, player.rounds.count()) == (400, 0)
+        typed = {"action": "add", "keys": "n:2"} if "slip" in fields else {}
+        page = submit(web, web.get(path), **fields | typed | {"stake": stake})
+        assert page.status_code in (400, 409)
+        assert not player.rounds.exists()
         assert page.context["problem"] in text_of(page)
         assert f'name="stake" value="{stake}"' in page.text
 
@@ -97,11 +109,35 @@ class TestEitherTable:
         assert "closed to new rounds" in text_of(web.get(path))
 
 
-def test_a_refused_spin_keeps_the_slip(web):
-    page = submit(web, web.get("/roulette/"), action="add", keys="n:1 n:2", stake="600")
+def test_chips_stop_at_the_balance_and_a_refused_spin_keeps_the_slip(web, player):
+    page = submit(web, web.get("/roulette/"), action="add", keys="n:1 n:2", stake="500")
+    page = submit(web, page, place="n:3", chip="0.10")
+    assert "more than your balance of 1,000.00" in text_of(page)
+    set_balance(player, 1_00)
     page = submit(web, page, action="spin")
     assert page.status_code == 409
-    assert hidden_fields(page, "table")["slip"] == "n:1=600.00 n:2=600.00"
+    assert hidden_fields(page, "table")["slip"] == "n:1=500.00 n:2=500.00"
+    assert hidden_fields(submit(web, page, action="undo"), "table")["slip"] == "n:1=500.00"
+
+
+def test_keys_that_were_typed_but_not_added_are_not_staked(web, player):
+    typed = {"action": "spin", "keys": "n:2", "stake": "100"}
+    page = submit(web, web.get("/roulette/"), **typed)
+    assert "not played until you press Add" in text_of(page)
+    assert 'name="keys" value="n:2"' in page.text
+    page = submit(web, submit(web, page, place="n:1", chip="1.00"), **typed)
+    assert "not played until you press Add" in text_of(page)
+    assert player.rounds.get().stake_cents == 1_00
+
+
+def test_in_german_people_read_commas_and_machines_read_points(web, player):
+    web.cookies[settings.LANGUAGE_COOKIE_NAME] = "de"
+    page = submit(web, web.get("/roulette/"), place="n:1", chip="0.50")
+    assert "1.000,00" in text_of(page)
+    assert 'name="chip" value="0.50" checked><span>0,50<' in page.text
+    assert hidden_fields(page, "table")["slip"] == "n:1=0.50"
+    assert 'transform="rotate(9.73)" data-pocket="32" data-degrees="9.73"' in page.text
+    assert 'name="stake" value="1,00"' in web.get("/koban/").text
 
 
 def test_the_felt_has_every_european_bet_once(web):
