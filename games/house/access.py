@@ -21,12 +21,12 @@ def subject_of(account: Player) -> str:
 
 
 def block_player(*, player_id: int, actor: Player, reason: str) -> bool:
-    """Stops new bets and flips; the player can still cash out and verify. False if it was so."""
+    """Stops all play but cashing out. Returns False if the player was blocked already."""
     return _set_blocked(player_id, True, actor=actor, reason=reason)
 
 
 def unblock_player(*, player_id: int, actor: Player, reason: str) -> bool:
-    """Lifts the house's block, never a break that the player chose. False if there was none."""
+    """Lifts the house's block, never the player's own break. Returns False if not blocked."""
     return _set_blocked(player_id, False, actor=actor, reason=reason)
 
 
@@ -40,6 +40,7 @@ def issue_password_reset(*, player_id: int, actor: Player, reason: str) -> dict[
             actor=actor,
             action="reset_link_issued",
             subject=subject_of(player),
+            player_id=player.pk,
             reason=clean_reason(reason),
         )
         return {
@@ -59,6 +60,7 @@ def _set_blocked(player_id: int, blocked: bool, *, actor: Player, reason: str) -
             actor=actor,
             action="player_blocked" if blocked else "player_unblocked",
             subject=subject_of(player),
+            player_id=player.pk,
             reason=reason,
             before={"blocked": not blocked},
             after={"blocked": blocked},

@@ -14,7 +14,7 @@ def record_event(
     before: dict[str, Any] | None = None,
     after: dict[str, Any] | None = None,
 ) -> Event:
-    """Call it in the transaction of the change, so that neither exists without the other."""
+    """Logs a change. Call it in that change's transaction, so that neither exists alone."""
     return Event.objects.create(
         actor=actor,
         action=action,

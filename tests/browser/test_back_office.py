@@ -11,8 +11,7 @@ from tests.browser.visitor import assert_accessible
 from tests.factories import PlayerFactory
 from tests.playing import balance, ride
 from tests.verification.backoffice.desk import winning_spin
-from verification.backoffice.roles import prepare_groups
-from verification.backoffice.staff import create_first_staff
+from verification.backoffice.staff.accounts import create_first_staff
 from verification.reconciliation.reports.days import catch_up
 from verification.reviews.queueing import queue_large_payouts
 
@@ -37,15 +36,22 @@ def follow(page, *links):
 
 def confirm(page, button, reason):
     page.get_by_label("Reason").fill(reason)
-    page.get_by_role("button", name=button).click()
+    double_click(page, page.get_by_role("button", name=button))
+
+
+def double_click(page, button):
+    button.hover()
+    for _ in range(2):
+        page.mouse.down()
+        page.mouse.up()
+        page.wait_for_timeout(150)
 
 
 def test_an_operator_and_an_administrator_do_a_days_work(new_visitor, settings):
     settings.FAIRHOUSE_STAFF_TOTP = True
-    prepare_groups()
     passwords = create_first_staff()
     with clock.fixed_at(clock.now() - timedelta(days=2)):
-        winner, rider = PlayerFactory(username="player1"), PlayerFactory(username="player2")
+        winner, rider = PlayerFactory(username="W" * 64), PlayerFactory(username="player2")
         winning_spin(winner, 50_00)
     ride(rider)
     queue_large_payouts()
@@ -59,6 +65,7 @@ def test_an_operator_and_an_administrator_do_a_days_work(new_visitor, settings):
     assert_accessible(page)
 
     follow(page, "Large payouts to review: 1")
+    expect(page.locator("td.field-payout")).to_be_in_viewport(ratio=1)
     page.locator("#result_list tbody th a").click()
     expect(page.get_by_text("match", exact=True)).to_be_visible()
     assert_accessible(page)
@@ -69,11 +76,13 @@ def test_an_operator_and_an_administrator_do_a_days_work(new_visitor, settings):
     expect(page.get_by_text("and blocked the account")).to_be_visible()
 
     follow(page, "Seed pairs")
-    page.get_by_label("State").select_option("Active")
-    page.get_by_role("button", name="Find").click()
+    page.get_by_role("button", name="Filters").first.click()
+    page.get_by_label("Active").check()
+    page.get_by_role("button", name="Apply Filters").click()
     page.wait_for_url("**state=active")
     page.locator(".action-toggle").check()
-    page.get_by_role("button", name="Rotate selected pairs").click()
+    page.get_by_label("Select action to run").select_option("rotate_selected")
+    page.get_by_role("button", name="Run").click()
     page.get_by_label("Suspected leak").check()
     confirm(page, "Rotate selected pairs", "A backup went missing")
     expect(page.get_by_text("Rotated the seeds of 2 players")).to_be_visible()

@@ -53,3 +53,8 @@ def test_an_operator_follows_a_finding_to_its_round_and_records_what_they_found(
     page.get_by_label("What you found").fill("An edit by hand")
     page.get_by_role("button", name="Record it").click()
     expect(page.get_by_role("cell", name="An edit by hand")).to_be_visible()
+
+    page = new_visitor().sign_in(member_of("Finance", "finance")).open(address)
+    page.get_by_role("link", name="All of March").click()
+    page.get_by_role("button", name="Tick all").click()
+    expect(page.get_by_label("Sign off 2024-03-29")).not_to_be_checked()

@@ -34,6 +34,7 @@ def request_adjustment(
             actor=actor,
             action="adjustment_requested",
             subject=subject_of(seat.player),
+            player_id=seat.player.pk,
             reason=adjustment.reason,
             after={"adjustment": adjustment.pk, "amount": format_cents(amount_cents)},
         )
@@ -50,7 +51,7 @@ def approve_adjustment(*, adjustment: Adjustment, actor: Player, note: str = "")
 
 
 def reject_adjustment(*, adjustment: Adjustment, actor: Player, note: str) -> None:
-    """Also how the one who asked takes it back."""
+    """Ends the request. Whoever asked for it may reject it too, to take it back."""
     with _deciding(adjustment, Decision.REJECTED, actor, clean_reason(note, name="note")):
         pass
 
@@ -74,6 +75,7 @@ def _deciding(
             actor=actor,
             action=f"adjustment_{decision}",
             subject=subject_of(seat.player),
+            player_id=seat.player.pk,
             reason=note or adjustment.reason,
             before=before,
             after=_logged(adjustment, seat),

@@ -1,5 +1,6 @@
 from django.apps import AppConfig
 from django.contrib.auth.signals import user_login_failed
+from django.db.models.signals import post_migrate
 
 
 class BackOfficeConfig(AppConfig):
@@ -7,7 +8,10 @@ class BackOfficeConfig(AppConfig):
     verbose_name = "Back office"
 
     def ready(self) -> None:
-        from verification.backoffice.sign_ins import record_wrong_password
+        from verification.backoffice.roles import prepare_groups
+        from verification.backoffice.staff.sign_ins import record_wrong_password
 
-        # The project's one signal: only it sees every place where a password can be tried.
+        # Only a signal sees every place where a password can be tried.
         user_login_failed.connect(record_wrong_password)
+        # Permissions are made app by app after the migrations, and auth's turn comes after ours.
+        post_migrate.connect(prepare_groups, sender=self.apps.get_app_config("auth"))

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import QuerySet
-from django.urls import reverse
+from django.db.models import Count, QuerySet
+from django.db.models.functions import TruncMonth
 
 from games.house.models import House, Table
 from games.players.models import Player
 from games.rounds.contract import GAMES
 from games.rounds.rotation import pairs_due_for_reveal, pairs_waiting_on_a_ride
 from games.seeds.models import SeedPair, State
-from verification.backoffice.cells import list_url, page_url
+from verification.backoffice.cells import list_url, month_url, page_url
 from verification.backoffice.models import Adjustment, Decision, Rotation
 from verification.reconciliation.models import Report
 from verification.reconciliation.reports import overview
@@ -34,7 +34,7 @@ def needing_attention(member: Player) -> list[Item]:
 
 
 def tally(rows: QuerySet[Any]) -> str:
-    """Empty for none. Counting stops early, so that a neglected queue slows no page."""
+    """How many rows, or "" for none. Counting stops early, so a long queue slows no page."""
     found = rows[: MOST_COUNTED + 1].count()
     return f"{MOST_COUNTED}+" if found > MOST_COUNTED else str(found or "")
 
@@ -45,13 +45,16 @@ def _reports(member: Player) -> Iterator[Item]:
     for report in overview.unresolved_reports():
         text = f"The report of {report.date} says “{report.status}”: record what you find"
         yield Item(text, report.get_absolute_url(), urgent=True)
-    reports = reverse("admin:reconciliation_report_changelist")
     if overdue := overview.overdue_days():
-        yield Item(f"Days without a report: {len(overdue)}, from {overdue[0]}", reports, True)
-    if member.has_perm("reconciliation.sign_off_report") and (
-        unsigned := tally(Report.objects.latest_versions().filter(sign_off=None))
-    ):
-        yield Item(f"Days to sign off: {unsigned}", reports)
+        text = f"Days without a report: {len(overdue)}, from {overdue[0]}"
+        yield Item(text, month_url(overdue[0]), urgent=True)
+    if member.has_perm("reconciliation.sign_off_report"):
+        unsigned = Report.objects.latest_versions().filter(sign_off=None)
+        months = unsigned.values_list(TruncMonth("date")).annotate(Count("pk"))
+        # A page holds one month, so each gets its own line.
+        for month, days in sorted(months):
+            which = f" in {month:%B %Y}" if len(months) > 1 else ""
+            yield Item(f"Days to sign off: {days}{which}", month_url(month))
 
 
 def _queues(member: Player) -> Iterator[Item]:

@@ -1,15 +1,20 @@
-"""Values as the back office shows them, and the panels that its pages are made of."""
+"""Values as the back office shows them, and the columns and panels that hold them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import datetime
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from operator import attrgetter
+from typing import Any
 from urllib.parse import urlencode
 
+from django.contrib.admin import display
 from django.db.models import Model
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
+from django.utils.text import capfirst
 
 from games.core.cents import display_cents
 
@@ -27,12 +32,6 @@ class Number(SafeString):
 
 
 @dataclass(frozen=True)
-class Link:
-    label: str
-    url: str
-
-
-@dataclass(frozen=True)
 class Panel:
     """Labelled facts, a table, or both. A fact whose value is None or empty is left out."""
 
@@ -41,13 +40,50 @@ class Panel:
     columns: Sequence[str] = ()
     rows: Sequence[Sequence[object]] = ()
     note: str = ""
-    links: Sequence[Link] = ()
+    # Addresses, by label.
+    links: Mapping[str, str] = field(default_factory=dict)
     wide: bool = False
 
     @property
-    def headings(self) -> list[tuple[str, object]]:
-        """Each column's name with its first cell, which decides how the name is aligned."""
-        return list(zip(self.columns, self.rows[0], strict=True))
+    def headings(self) -> list[tuple[str, bool]]:
+        """Each column's name, and whether it holds figures."""
+        numeric = (any(isinstance(c, Number) for c in cs) for cs in zip(*self.rows, strict=True))
+        return list(zip(self.columns, numeric, strict=True))
+
+
+def column(label: str, show: Callable[[Any], object], attribute: str = "") -> Any:
+    """For `list_display`, `fieldsets` and panels: shows that attribute of a row, or the row."""
+
+    def cell(row: Any) -> object:
+        return show(attrgetter(attribute)(row) if attribute else row)
+
+    cell.__name__ = label.replace(" ", "_")
+    return display(cell, description=capfirst(label))
+
+
+def fieldset(title: str, *columns: Any) -> list[Any]:
+    return [(title, {"fields": columns})]
+
+
+def facts(row: Any, *columns: Any) -> list[tuple[str, object]]:
+    return [(each.short_description, each(row)) for each in columns]
+
+
+def table(title: str, columns: Sequence[Any], rows: Iterable[Any], **options: Any) -> Panel:
+    shown = [[each(row) for each in columns] for row in rows]
+    names = [each.short_description for each in columns]
+    return Panel(title, columns=names, rows=shown, wide=True, **options)
+
+
+def text(value: object) -> str:
+    """Any value that JSON can hold, as a person reads it."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if value is None or isinstance(value, str):
+        return value or ""
+    if isinstance(value, list):
+        return ", ".join(map(text, value))
+    return json.dumps(value, ensure_ascii=False)
 
 
 def number(text: object) -> Number:
@@ -80,6 +116,11 @@ def moment(when: datetime | None) -> str:
     )
 
 
+def signature(who: object, when: datetime | None, note: str = "") -> str:
+    """Who did something and when, with their note. Empty until it is done."""
+    return format_html("{}, {}{}", who, moment(when), note and f": {note}") if when else ""
+
+
 def badge(text: str) -> str:
     tone = next((tone for tone, words in _TONES.items() if text.lower() in words), "plain")
     return format_html('<span class="fh-badge fh-{}">{}</span>', tone, text)
@@ -91,6 +132,10 @@ def code(text: object) -> str:
 
 def link(url: str, text: object) -> str:
     return format_html('<a class="fh-link" href="{}">{}</a>', url, text)
+
+
+def links(addresses: Mapping[str, str]) -> str:
+    return format_html_join(" · ", "{}", ([link(url, label)] for label, url in addresses.items()))
 
 
 def link_to(row: Model, text: object = None) -> str:
@@ -105,5 +150,12 @@ def list_url(model: type[Model], view: str = "changelist", **query: object) -> s
     return reverse(_url_name(model, view)) + (f"?{urlencode(query)}" if query else "")
 
 
+def month_url(day: date) -> str:
+    return f"{reverse('admin:reconciliation_report_changelist')}?month={day:%Y-%m}"
+
+
 def _url_name(model: type[Model], view: str) -> str:
     return f"admin:{model._meta.app_label}_{model._meta.model_name}_{view}"
+
+
+PLAYER = column("player", link_to, "player")

@@ -7,9 +7,10 @@ from django.utils.html import format_html
 
 from games.players.models import Player
 from verification.backoffice import cells
-from verification.backoffice.cells import Panel
+from verification.backoffice.cells import Panel, column
 from verification.reconciliation.checks.rtp import Line
 from verification.reconciliation.reports import overview
+from verification.reviews.verdicts import SIGNS_OF_DAMAGE
 
 CHART_DAYS = 30
 
@@ -22,7 +23,7 @@ class Chart:
 
 
 def rtp_charts() -> list[Chart]:
-    """One for each game and rules version that was played in the last reconciled 30 days."""
+    """A chart for each game and rules version that was played in the last reconciled 30 days."""
     days = overview.daily_rtp(days=CHART_DAYS)
     charts = []
     for whole in days[-1].trailing if days else []:
@@ -41,30 +42,26 @@ def rtp_charts() -> list[Chart]:
 
 
 def record_panel(player: Player) -> Panel:
-    rows = [
-        (
-            line.title,
-            cells.count(line.rounds),
-            cells.amount(line.turnover_cents),
-            cells.amount(line.wins_cents),
-            cells.percent(line.actual_rtp),
-            cells.percent(line.expected_rtp),
-            cells.percent(line.tolerance),
-            cells.badge(line.verdict),
-        )
-        for line in overview.player_record(player.pk)
-    ]
+    title = f"Record of {player} against expectation"
+    try:
+        lines = overview.player_record(player.pk)
+    except SIGNS_OF_DAMAGE:
+        return Panel(title, note="One of their rounds is too damaged to add up.", wide=True)
+    columns = (
+        column("game", str, "title"),
+        column("rounds", cells.count, "rounds"),
+        column("turnover", cells.amount, "turnover_cents"),
+        column("wins", cells.amount, "wins_cents"),
+        column("RTP", cells.percent, "actual_rtp"),
+        column("expected", cells.percent, "expected_rtp"),
+        column("±", cells.percent, "tolerance"),
+        column("verdict", cells.badge, "verdict"),
+    )
     note = (
         "Over their latest 10,000 rounds. Luck alone often gives “watch”, above all just after a "
         "large win; “investigate” is evidence."
     )
-    return Panel(
-        f"Record of {player} against expectation",
-        columns=("Game", "Rounds", "Turnover", "Wins", "RTP", "Expected", "±", "Verdict"),
-        rows=rows,
-        note=note if rows else "They have not played yet.",
-        wide=True,
-    )
+    return cells.table(title, columns, lines, note=note if lines else "They have not played yet.")
 
 
 def _same(one: Line, other: Line) -> bool:

@@ -72,3 +72,17 @@ class Rotation(models.Model):
 
     def __str__(self) -> str:
         return f"rotation {self.pk}"
+
+
+class Submission(models.Model):
+    """A staff form that has been acted on, and what a repeat of it is told."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    sealed_outcome = models.TextField()
+    created_at = models.DateTimeField(default=clock.now)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"submission {self.digest[:8]}"

@@ -1,7 +1,9 @@
 """What each kind of staff member may do."""
 
+from typing import Any
+
 from django.contrib.auth.models import Group, Permission
-from django.db import transaction
+from django.db import connection
 
 OPERATORS = "Operators"
 FINANCE = "Finance"
@@ -44,11 +46,12 @@ PERMISSIONS = {
 }
 
 
-@transaction.atomic
-def prepare_groups() -> None:
-    """Gives each group exactly the permissions above."""
+def prepare_groups(**_: Any) -> None:
+    """Gives each group exactly the permissions above, of those that migrations have made so far."""
+    if Group._meta.db_table not in connection.introspection.table_names():
+        return
     rows = Permission.objects.values_list("content_type__app_label", "codename", "pk")
     ids = {f"{app}.{codename}": pk for app, codename, pk in rows}
     for name, permissions in PERMISSIONS.items():
-        group, _ = Group.objects.get_or_create(name=name)
-        group.permissions.set([ids[permission] for permission in permissions])
+        group = Group.objects.get_or_create(name=name)[0]
+        group.permissions.set([ids[permission] for permission in permissions & ids.keys()])

@@ -26,6 +26,8 @@ PAGE_SIZE = 100
 def rotate_pairs(*, pairs: Iterable[SeedPair], cause: Cause, reason: str, actor: Player) -> int:
     """Returns how many players got new seeds. A routine rotation skips inactive pairs."""
     reason = clean_reason(reason)
+    # In one order, because the caller's transaction may keep every player's lock to its end.
+    pairs = sorted(pairs, key=lambda pair: pair.player_id)
     if cause != Cause.LEAK:
         return sum(
             rotate_for_house(pair=pair, cause=cause, reason=reason, actor=actor) for pair in pairs

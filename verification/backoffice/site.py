@@ -16,7 +16,7 @@ class BackOfficeSite(UnfoldAdminSite):
     index_template = "backoffice/dashboard.html"
 
     def extra_urls(self) -> list[URLPattern]:
-        from verification.backoffice.second_factor import SecondFactorView
+        from verification.backoffice.staff.second_factor import SecondFactorView
 
         return [path("second-factor/", SecondFactorView.as_view(), name="second_factor")]
 
@@ -31,7 +31,7 @@ class BackOfficeSite(UnfoldAdminSite):
         return super().search(request, extra_context)
 
     def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        from verification.backoffice.sign_ins import STAFF_SESSION_SECONDS
+        from verification.backoffice.staff.sign_ins import STAFF_SESSION_SECONDS
 
         if request.method == "POST":
             throttle("sign_in", client_address(request))
@@ -41,7 +41,7 @@ class BackOfficeSite(UnfoldAdminSite):
         return response
 
     def password_change(self, request: Any, extra_context: Any = None) -> HttpResponse:
-        from verification.backoffice.staff import record_own_password_change
+        from verification.backoffice.staff.accounts import record_own_password_change
 
         old_hash = request.user.password
         response = super().password_change(request, extra_context)

@@ -26,6 +26,7 @@ UNFOLD: dict[str, Any] = {
     "SITE_FAVICONS": [{"rel": "icon", "href": lambda _: static("backoffice/icon.svg")}],
     "COLORS": {"primary": _GREENS},
     "STYLES": [lambda _: static("backoffice/office.css")],
+    "SCRIPTS": [lambda _: static("backoffice/forms.js")],
     "SHOW_HISTORY": False,
     "SIDEBAR": {"navigation": "verification.backoffice.navigation.sidebar"},
     "DASHBOARD_CALLBACK": "verification.backoffice.dashboard.add_dashboard",

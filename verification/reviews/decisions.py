@@ -34,7 +34,7 @@ def flag_payout(*, review: Review, actor: Player, note: str, block: bool = False
 
 
 def close_flag(*, review: Review, actor: Player, note: str) -> None:
-    """Leaves a block in place: there may be other reasons for it."""
+    """Ends a flagged review. The player's block stays: there may be other reasons for it."""
     note = clean_reason(note, name="note")
     with _moving(review, ReviewStatus.FLAGGED, ReviewStatus.CLOSED, "flag_closed", actor, note):
         review.closed_by, review.closed_at, review.closing_note = actor, clock.now(), note
@@ -58,6 +58,7 @@ def _moving(
             actor=actor,
             action=action,
             subject=str(review.round),
+            player_id=review.round.player_id,
             reason=note,
             before={"status": old},
             after={"status": new},

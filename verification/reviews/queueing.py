@@ -45,7 +45,7 @@ def _look_into_gaps(house: House) -> None:
 
 
 def _read_next_page(house: House) -> bool:
-    """Says whether this sweep should go on to another page."""
+    """Queues one page of the ledger. Returns whether this sweep should read another."""
     start = Bookmark.objects.get_or_create(pk=1)[0].last_transfer_id
     unread = Transfer.objects.filter(pk__gt=start).order_by("pk")
     ids = list(unread.values_list("pk", flat=True)[:PAGE_SIZE])
@@ -74,7 +74,9 @@ def _queue(transfers: Q, house: House) -> None:
     Review.objects.bulk_create(reviews, ignore_conflicts=True)
 
 
-def _because(payout_cents: int, house: House) -> str:
+def _because(payout_cents: object, house: House) -> str:
+    if not isinstance(payout_cents, int):  # SQLite lets a damaged row hold anything.
+        return "a damaged payout"
     if payout_cents >= house.review_payout_cents:
         return f"{display_cents(house.review_payout_cents)} or more"
     return f"×{house.review_multiple:,} or more"

@@ -2,11 +2,16 @@
 
 from dataclasses import dataclass
 
+from django.core.exceptions import ObjectDoesNotExist
+
 from games.core.refusals import Code, Refusal
 from games.rounds.models import Round
 from games.seeds import vault
 from games.seeds.models import State
 from verification.reconciliation.checks.replays.readable import problems_of
+
+# What reading a round raises when one of its rows is missing, or holds what it never should.
+SIGNS_OF_DAMAGE = (ObjectDoesNotExist, ArithmeticError, LookupError, TypeError, ValueError)
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,9 +24,12 @@ class Verdict:
 def replay_verdict(played: Round) -> Verdict:
     if played.is_open:
         raise Refusal(Code.RIDE_OPEN, "A round is replayed only once it has settled.")
-    if vault.matches_commitment(played.pair):
-        problems = problems_of(played)
-    else:
-        problems = ["The server seed does not match its commitment."]
+    try:
+        if vault.matches_commitment(played.pair):
+            problems = problems_of(played)
+        else:
+            problems = ["The server seed does not match its commitment."]
+    except SIGNS_OF_DAMAGE:
+        return Verdict(matches=False)
     revealed = played.pair.state == State.REVEALED
     return Verdict(matches=not problems, problems=tuple(problems) if revealed else ())

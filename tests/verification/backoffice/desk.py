@@ -1,5 +1,8 @@
 """A staff member at the admin, through Django's test client."""
 
+import re
+from html.parser import HTMLParser
+
 from django.contrib.auth.models import Group
 from django.test import Client
 from django.urls import reverse
@@ -9,11 +12,9 @@ from games.roulette.services import spin
 from games.rounds.models import Round
 from tests.factories import StaffFactory
 from tests.playing import coming_pocket
-from verification.backoffice.roles import prepare_groups
 
 
 def staff_member(group=None, **fields):
-    prepare_groups()
     member = StaffFactory(**fields)
     member.groups.set(Group.objects.filter(name=group))
     return member
@@ -34,10 +35,40 @@ class Desk:
         return response.text
 
     def rows(self, name, **query):
-        return self.get(f"{name}_changelist", **query).context["cl"].result_list
+        return list(self.get(f"{name}_changelist", **query).context["cl"].result_list)
 
     def post(self, name, *args, **data):
         return self.client.post(reverse(f"admin:{name}", args=args), data, follow=True)
+
+
+class _Fields(HTMLParser):
+    def __init__(self):
+        super().__init__()
+        self.values, self.textarea = {}, None
+
+    def handle_starttag(self, tag, attrs):
+        attrs = dict(attrs)
+        self.textarea = attrs["name"] if tag == "textarea" else None
+        tick = attrs.get("type") in ("checkbox", "radio")
+        if tag == "input" and (not tick or "checked" in attrs):
+            self.values.setdefault(attrs["name"], []).append(attrs.get("value", "on" * tick))
+
+    def handle_data(self, data):
+        if self.textarea:
+            self.values.setdefault(self.textarea, [data.strip()])
+
+
+def form_of(page, heading=None):
+    """What a browser would send for the page's staff form with that heading, or its only one."""
+    forms = re.findall(r'<form class="fh-panel.*?</form>', page.text, re.DOTALL)
+    (form,) = [form for form in forms if heading is None or f"<h2>{heading}</h2>" in form]
+    fields = _Fields()
+    fields.feed(form)
+    return fields.values
+
+
+def shown_secret(page):
+    return re.search(r'id="secret">(.*?)<', page.text)[1]
 
 
 def winning_spin(player, stake_cents):

@@ -5,7 +5,9 @@ from datetime import UTC, datetime
 import pytest
 from django.contrib import admin
 from django.db import connection
+from django.db.models import QuerySet
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 
 from games.house.models import Event
 from games.players.tokens import issue_token
@@ -29,7 +31,7 @@ ADMINS = {
     for model, model_admin in admin.site._registry.items()
     if isinstance(model_admin, OfficeAdmin)
 }
-LISTS = [name for name in ADMINS if name not in ("house_house", "house_table")]
+LISTS = [name for name in ADMINS if not name.startswith(("house_house", "house_table", "recon"))]
 
 
 def add_one_of_everything(actor):
@@ -48,28 +50,32 @@ def add_one_of_everything(actor):
 def queries_of(desk, name, **query):
     with CaptureQueriesContext(connection) as queries:
         desk.read(f"{name}_changelist", **query)
-    return [query["sql"] for query in queries]
+    return len(queries)
 
 
 def test_every_list_makes_a_fixed_number_of_queries(administrator):
     add_one_of_everything(administrator.member)
-    few = {name: len(queries_of(administrator, name)) for name in LISTS}
+    few = {name: queries_of(administrator, name) for name in LISTS}
     for _ in range(4):
         add_one_of_everything(administrator.member)
 
-    assert {name: len(queries_of(administrator, name)) for name in LISTS} == few
+    assert {name: queries_of(administrator, name) for name in LISTS} == few
     assert all(len(administrator.rows(name)) >= 5 for name in LISTS)
 
 
 @pytest.mark.parametrize("name", ["rounds_round", "wallet_transfer", "house_event"])
-def test_a_long_table_is_never_counted_nor_sorted_on_request(operator, player, name):
+def test_a_long_table_is_never_counted_nor_sorted_on_request(operator, name, monkeypatch):
     add_one_of_everything(operator.member)
-    plain = [sql for sql in queries_of(operator, name) if f'FROM "{name}"' in sql]
-    asked = queries_of(operator, name, o="3", all="", _facets="True")
+    count = QuerySet.count
 
-    assert len(plain) == 1
-    assert plain[0].endswith(f'ORDER BY "{name}"."id" DESC LIMIT 51')
-    assert [sql for sql in asked if f'FROM "{name}"' in sql] == plain
+    def count_other_tables(rows):
+        assert rows.model is not ADMINS[name].model
+        return count(rows)
+
+    monkeypatch.setattr(QuerySet, "count", count_other_tables)
+    newest_first = list(ADMINS[name].model.objects.order_by("-pk"))
+    for column in range(1, 8):
+        assert operator.rows(name, o=column, all="", _facets="True") == newest_first
 
 
 def test_no_page_shows_an_unrevealed_seed_or_runs_anyones_text(administrator):
@@ -122,16 +128,17 @@ def test_records_are_read_only_even_to_a_superuser(administrator, model):
     assert list(model.objects.values()) == before
 
 
-def test_finance_reads_everything_and_may_use_no_operation_but_its_own_tokens(finance, operator):
+def test_finance_reads_everything_and_may_use_no_action_but_its_own_tokens(finance, operator):
     add_one_of_everything(operator.member)
     for name in set(LISTS) - {"backoffice_staff", "players_token"}:
-        assert finance.get(f"{name}_change", finance.rows(name)[0].pk).context["buttons"] == []
+        page = finance.get(f"{name}_change", finance.rows(name)[0].pk).context
+        assert page["actions_detail"] == page["actions_with_forms"] == []
 
     replies = {
-        finance.post(f"{name}_{method}", *([] if operation.on_list else [1])).status_code
+        finance.post(f"{name}_{method}", *[1] * (method in model_admin.actions_detail)).status_code
         for name, model_admin in ADMINS.items()
-        for method, operation in model_admin.operations().items()
-        if name != "players_token"
+        for method in (*model_admin.actions_list, *model_admin.actions_detail)
+        if name not in ("players_token", "reconciliation_report")
     }
     assert replies == {403}
     finance.post(
@@ -183,10 +190,11 @@ def test_a_players_events_are_found_by_name_and_by_action(operator, player):
 def test_pages_follow_each_other_without_a_gap(operator, player, monkeypatch):
     monkeypatch.setattr(ADMINS["rounds_round"], "list_per_page", 2)
     rounds = [winning_spin(player, 100) for _ in range(4)]
-    first, last = (operator.get("rounds_round_changelist", p=p).context["cl"] for p in (1, 2))
+    first, last = (operator.rows("rounds_round", p=p) for p in (1, 2))
 
-    assert first.result_list + last.result_list == rounds[::-1]
-    assert (first.next_url, last.next_url) == ("?p=2", "")
+    assert first + last == rounds[::-1]
+    assert 'href="?p=2"' in operator.read("rounds_round_changelist")
+    assert "There are no more." in operator.read("rounds_round_changelist", p=3)
 
 
 @pytest.mark.parametrize("odd", ["9" * 30, "-1", "0000-00-00", "2031-02-30", "%_\\'", "ß" * 999])
@@ -194,5 +202,18 @@ def test_odd_searches_filters_pages_and_ids_are_answered_calmly(administrator, o
     administrator.read("search", s="round", page=odd)
     for name in LISTS:
         filters = {spec.parameter_name: odd for spec in ADMINS[name].list_filter}
-        administrator.read(f"{name}_changelist", q=odd, p=odd, **filters)
+        administrator.read(f"{name}_changelist", q=odd, **filters)
+        paged = administrator.client.get(
+            reverse(f"admin:{name}_changelist"), {"p": odd}, follow=True
+        )
+        assert paged.status_code == 200
         assert administrator.get(f"{name}_change", odd).status_code == 404
+
+
+def test_an_error_looks_like_the_back_office(operator):
+    for page in (
+        operator.get("backoffice_staff_changelist"),
+        operator.get("rounds_round_change", 0),
+    ):
+        assert f"Error {page.status_code}" in page.text
+        assert "backoffice/office.css" in page.text

@@ -12,7 +12,7 @@ from games.koban.services import cash_out
 from games.players.safer_play import take_break
 from games.wallet.models import Kind
 from tests.playing import balance, ride, set_balance
-from tests.verification.backoffice.desk import logged, staff_member, winning_spin
+from tests.verification.backoffice.desk import logged, shown_secret, staff_member, winning_spin
 from verification.backoffice.adjustments import approve_adjustment, request_adjustment
 from verification.backoffice.models import Adjustment
 
@@ -38,8 +38,8 @@ def test_a_blocked_player_can_cash_out_but_not_bet_until_unblocked(operator, pla
 
 def test_a_players_page_offers_only_what_applies(operator, player):
     page = operator.read("players_player_change", player.pk)
-    assert ">Block</a>" in page
-    assert ">Unblock</a>" not in page
+    assert f"/{player.pk}/block/" in page
+    assert f"/{player.pk}/unblock/" not in page
 
 
 def test_unblocking_does_not_end_a_players_own_break(operator, player):
@@ -53,7 +53,7 @@ def test_unblocking_does_not_end_a_players_own_break(operator, player):
 def test_a_reset_link_works_once_and_is_kept_nowhere(operator, player, caplog):
     caplog.set_level("INFO", "fairhouse.access")
     page = operator.post("players_player_reset_link", player.pk, reason="Asked by e-mail")
-    link = page.context["secret"]
+    link = shown_secret(page)
     token = link.rstrip("/").rsplit("/", 1)[1]
     assert "no-store" in page["Cache-Control"]
     assert token not in f"{list(Event.objects.values())} {dict(operator.client.session)}"

@@ -105,11 +105,43 @@ def test_a_rerun_adds_a_version_and_shows_what_changed(failed, operator):
     assert "already being rerun" in post(operator, url, rerun="", note="fixed")
     assert Run.objects.get().version == 2
 
-    changes = signed_in(operator).get(reconciled().get_absolute_url()).context["changes"]
-    rows = [[text for text, *_ in row] for row in changes["rows"]]
+    (changes,) = signed_in(operator).get(reconciled().get_absolute_url()).context["history"]
+    rows = changes.rows
     assert rows[0] == ["Status", "failed", "ok"]
     assert [row[0] for row in rows[1:]] == ["Finding gone"]
     assert "This version is superseded" in signed_in(operator).get(url).text
+
+
+def test_the_page_follows_a_rerun_and_an_old_version_cannot_answer_a_later_alarm(failed, operator):
+    client, url = signed_in(operator), failed.get_absolute_url()
+    waiting = client.post(url, {"rerun": "", "note": "Again"})["Location"]
+    assert client.get(waiting)["Refresh"] == "3"
+    tamper("UPDATE wallet_wallet SET balance_cents = 0")
+    later = reconciled()
+
+    assert client.get(waiting)["Location"] == later.get_absolute_url()
+    assert "Record it" not in client.get(url).text
+    assert "has a later version that says “failed”" in post(operator, url, resolve="", note="Ok")
+    assert not Resolution.objects.exists()
+
+
+def test_each_count_of_days_to_sign_opens_the_month_that_holds_them(end_of_march, finance):
+    reconciled(date(2024, 4, 2))
+    client = signed_in(finance)
+    items = [i for i in client.get("/admin/").context["attention"] if "to sign off" in i.text]
+
+    assert [(item.text, client.get(item.url).text.count('name="report"')) for item in items] == [
+        ("Days to sign off: 3 in March 2024", 3),
+        ("Days to sign off: 2 in April 2024", 2),
+    ]
+
+
+def test_ticked_days_are_signed_together_or_not_at_all(end_of_march, finance):
+    reconciled(date(2024, 3, 31))
+    ticked = [report.pk for report in end_of_march]
+    assert "2024-03-31 has a later version" in post(finance, MARCH, report=ticked)
+    assert "Tick the days" in post(finance, MARCH)
+    assert not SignOff.objects.exists()
 
 
 def test_a_month_closes_only_when_it_has_ended_and_every_day_is_signed_off(end_of_march, finance):
@@ -147,7 +179,11 @@ def test_a_rerun_after_the_close_is_a_restatement_and_the_month_keeps_its_figure
     assert "2024-03-29,1,2,Roulette v1: payouts,0.00,0.07" in month
     assert "GGR,0.93" in lines("first_day=2024-03-01&last_day=2024-03-31")
     assert "A restatement" in client.get(rerun.get_absolute_url()).text
-    assert "Restatements" in client.get(MARCH).text
+    page = client.get(MARCH)
+    assert "Restatements" in page.text
+    assert rerun.get_absolute_url() in page.text
+    rows = [day["figures"].ggr_cents for day in page.context["days"]]
+    assert sum(rows) == page.context["figures"].ggr_cents == 1_00
     assert "1 day restated" in client.get(MONTHS).text
 
 

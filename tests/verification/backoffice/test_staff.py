@@ -11,7 +11,7 @@ from games.players.tokens import holder_of, issue_token
 from games.wallet.models import Wallet
 from tests.factories import PASSWORD
 from tests.playing import balance
-from tests.verification.backoffice.desk import Desk, logged
+from tests.verification.backoffice.desk import Desk, logged, shown_secret
 from verification.backoffice.models import Adjustment
 
 
@@ -63,7 +63,7 @@ def test_an_administrator_adds_changes_and_deactivates_staff(administrator):
         "backoffice_staff_new", username="operator2", roles="Operators", reason="New hire"
     )
     member = Player.objects.get(username="operator2")
-    assert member.check_password(page.context["secret"])
+    assert member.check_password(shown_secret(page))
     assert member.has_perm("seeds.rotate_seedpair")
     desk, token = Desk(member), issue_token(player_id=member.pk)
 
@@ -105,7 +105,7 @@ def test_a_reset_password_ends_the_old_sessions_and_tokens(administrator, operat
 
     assert operator.get("index").status_code == 302
     assert holder_of(token) is None
-    assert sign_in("operator", page.context["secret"]).context["title"] == "Dashboard"
+    assert sign_in("operator", shown_secret(page)).context["title"] == "Dashboard"
 
 
 def test_changing_ones_own_password_is_logged(finance):
@@ -116,7 +116,7 @@ def test_changing_ones_own_password_is_logged(finance):
 
 
 def test_staff_make_and_revoke_their_own_tokens_and_see_no_others(finance, administrator):
-    text = finance.post("players_token_new", reason="Nightly export").context["secret"]
+    text = shown_secret(finance.post("players_token_new", reason="Nightly export"))
     token = Token.objects.get()
     assert holder_of(text) == finance.member
     assert text not in finance.read("players_token_changelist") + str(list(Event.objects.values()))
@@ -147,3 +147,12 @@ def test_a_failed_staff_sign_in_is_logged_wherever_it_was_tried(operator, player
 
 def test_a_staff_session_lasts_a_working_day(operator):
     assert sign_in("operator", PASSWORD).client.session.get_expiry_age() == 12 * 3600
+
+
+def test_a_lock_out_is_logged_once_however_long_the_guessing_goes_on(operator):
+    for _ in range(12):
+        Client().post("/admin/login/", {"username": "operator", "password": "a wrong guess"})
+    assert [event.reason for event in logged("sign_in_failed")] == [
+        *["wrong password"] * 5,
+        "locked out after too many wrong passwords",
+    ]

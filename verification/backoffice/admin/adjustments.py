@@ -1,63 +1,57 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
-from django.http import HttpRequest
-from django.utils.text import Truncator
 
 from verification.backoffice import cells
 from verification.backoffice.adjustments import approve_adjustment, reject_adjustment
-from verification.backoffice.admin.base import OfficeAdmin, Operation
+from verification.backoffice.admin.actions import FormAction
+from verification.backoffice.admin.base import OfficeAdmin
+from verification.backoffice.admin.filters import status_filter
 from verification.backoffice.admin.forms import NoteForm, OptionalNoteForm
-from verification.backoffice.admin.listing import account_named, choice_filter
-from verification.backoffice.cells import Panel
+from verification.backoffice.cells import PLAYER, column
 from verification.backoffice.models import Adjustment, Decision
+from verification.backoffice.submissions import Outcome
 
 MAY_DECIDE = "backoffice.change_adjustment"
+REQUESTED = column("requested", cells.moment, "requested_at")
+AMOUNT = column("amount", lambda row: cells.amount(row.amount_cents, signed=True))
+STATUS = column("status", cells.badge, "status")
+
+
+def _decision(row: Adjustment) -> str:
+    waiting = f"Any operator or administrator but {row.requested_by} can approve it."
+    return cells.signature(row.decided_by, row.decided_at, row.note) or waiting
 
 
 @admin.register(Adjustment)
 class AdjustmentAdmin(OfficeAdmin):
-    list_display = ("requested", "owner", "amount", "why", "requested_by", "standing", "decided_by")
-    list_filter = (choice_filter("status", Decision.choices),)
+    list_display = (REQUESTED, PLAYER, AMOUNT, "reason", "requested_by", STATUS, "decided_by")
+    list_filter = (status_filter(Decision.choices),)
     search_help_text = "A player's name"
     related = ("player", "requested_by", "decided_by")
     empty_text = "No adjustments yet. One starts from a player's page."
-    detail_template = "backoffice/decision.html"
+    fieldsets = cells.fieldset(
+        "Adjustment",
+        *(STATUS, PLAYER, AMOUNT),
+        column("balance now", cells.amount, "player.wallet.balance_cents"),
+        column("request", lambda r: cells.signature(r.requested_by, r.requested_at, r.reason)),
+        column("decision", _decision),
+    )
+    actions_detail = ("approve", "reject")
+    shows_forms = True
 
-    def search(self, queryset: QuerySet[Adjustment], text: str) -> QuerySet[Adjustment]:
-        player = account_named(text)
-        return queryset.filter(player=player) if player else queryset.none()
-
-    def panels(self, request: HttpRequest, row: Adjustment) -> list[Panel]:
-        facts = [
-            ("Status", self.standing(row)),
-            ("Player", self.owner(row)),
-            ("Amount", self.amount(row)),
-            ("Balance now", cells.amount(row.player.wallet.balance_cents)),
-            ("Reason", row.reason),
-            ("Requested by", row.requested_by),
-            ("Requested", self.requested(row)),
-            ("Decided by", row.decided_by),
-            ("Decided", cells.moment(row.decided_at)),
-            ("Note", row.note),
-        ]
-        waiting = row.status == Decision.WAITING
-        note = f"Any operator or administrator but {row.requested_by} can approve it."
-        return [Panel("Adjustment", facts, note=note if waiting else "", wide=True)]
-
-    @Operation(
+    @FormAction(
         "Approve",
         MAY_DECIDE,
         "Moves the money at once, as a new transfer.",
         OptionalNoteForm,
         offered=lambda row, user: row.status == Decision.WAITING and row.requested_by_id != user.pk,
     )
-    def approve(self, request: Any, row: Adjustment, note: str) -> str:
+    def approve(self, request: Any, row: Adjustment, note: str) -> Outcome:
         approve_adjustment(adjustment=row, actor=request.user, note=note)
-        return f"Approved. The balance of {row.player} is adjusted."
+        return Outcome(f"Approved. The balance of {row.player} is adjusted.")
 
-    @Operation(
+    @FormAction(
         "Reject",
         MAY_DECIDE,
         "Ends the request. No money moves.",
@@ -65,23 +59,6 @@ class AdjustmentAdmin(OfficeAdmin):
         offered=lambda row, user: row.status == Decision.WAITING,
         danger=True,
     )
-    def reject(self, request: Any, row: Adjustment, note: str) -> str:
+    def reject(self, request: Any, row: Adjustment, note: str) -> Outcome:
         reject_adjustment(adjustment=row, actor=request.user, note=note)
-        return "Rejected. No money moved."
-
-    def requested(self, row: Adjustment) -> str:
-        return cells.moment(row.requested_at)
-
-    @admin.display(description="player")
-    def owner(self, row: Adjustment) -> str:
-        return cells.link_to(row.player)
-
-    def amount(self, row: Adjustment) -> str:
-        return cells.amount(row.amount_cents, signed=True)
-
-    def why(self, row: Adjustment) -> str:
-        return Truncator(row.reason).chars(60)
-
-    @admin.display(description="status")
-    def standing(self, row: Adjustment) -> str:
-        return cells.badge(row.status)
+        return Outcome("Rejected. No money moved.")

@@ -1,27 +1,36 @@
-import json
 import re
+from datetime import datetime
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Q, QuerySet
-from django.http import HttpRequest
+from django.db.models import Case, OuterRef, Q, QuerySet, Subquery, UUIDField, Value, When
+from django.db.models.functions import Cast, Coalesce, Concat, Replace, Substr
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import URLPattern, path
+from django.utils.html import format_html
 from django.utils.text import Truncator, capfirst
 
 from games.house.access import subject_of
-from games.house.models import Event
+from games.house.models import Event, House
 from games.players.models import Player
+from games.rounds.models import Round
+from games.seeds.models import SeedPair
 from verification.backoffice import cells
 from verification.backoffice.admin.base import OfficeAdmin
-from verification.backoffice.admin.listing import ChoiceFilter, DayFilter, account_named
-from verification.backoffice.cells import Panel
+from verification.backoffice.admin.filters import ChoiceFilter, DayFilter
+from verification.backoffice.cells import Panel, column
+from verification.backoffice.models import Adjustment, Rotation, Staff
+from verification.reconciliation.models import Report
+from verification.reviews.models import Review
 
 _LONG_ID = re.compile(r"([0-9a-f]{8})[0-9a-f-]{28,}")
+_ROUND_ACTIONS = ("payout_approved", "payout_flagged", "flag_closed", "ride_cashed_out")
 
 
 class ActorFilter(ChoiceFilter):
-    title = "who"
-    parameter_name = "who"
-    options = [("staff", "Staff"), ("house", "The house")]
+    title = parameter_name = "who"
+    options = {"staff": "Staff", "house": "The house"}
 
     def narrow(self, queryset: QuerySet[Event], value: str) -> QuerySet[Event]:
         if value == "house":
@@ -30,74 +39,135 @@ class ActorFilter(ChoiceFilter):
         return queryset.filter(actor__in=list(staff))
 
 
+def _owner_id() -> Coalesce:
+    """An event's player. Release 1.0 stored none, and the log cannot be edited: ask the subject."""
+
+    def owner(kind: str, rows: QuerySet[Any], field: str = "player") -> When:
+        return When(subject__startswith=f"{kind} ", then=Subquery(rows.values(field)[:1]))
+
+    def after(kind: str) -> Substr:
+        return Substr(OuterRef("subject"), len(kind) + 2)
+
+    round_id = Cast(Replace(after("round"), Value("-")), UUIDField())
+    by_subject = Case(
+        owner("round", Round.objects.filter(public_id=round_id)),
+        owner("pair", SeedPair.objects.filter(server_seed_hash=after("pair"))),
+        owner("player", Player.objects.filter(username=after("player")), "pk"),
+        output_field=Player._meta.pk,
+    )
+    return Coalesce("player", by_subject, output_field=Player._meta.pk)
+
+
+def _events_about(account: Player) -> QuerySet[Any]:
+    """A union, because an index serves each part but none would serve them joined by OR."""
+    ids = Event.objects.values("pk")
+    pairs = account.seed_pairs.values(subject=Concat(Value("pair "), "server_seed_hash"))
+    about_rounds = ids.filter(player=None, action__in=_ROUND_ACTIONS).alias(owner_id=_owner_id())
+    return ids.filter(Q(actor=account) | Q(player=account) | Q(subject=subject_of(account))).union(
+        ids.filter(subject__in=pairs), about_rounds.filter(owner_id=account.pk)
+    )
+
+
+def _subject_row(event: Event) -> Any:
+    kind, _, name = event.subject.partition(" ")
+    if event.action.startswith("adjustment_") and event.after:
+        return Adjustment.objects.filter(pk=event.after["adjustment"]).first()
+    if event.action == "settings_changed":
+        return House.current()
+    if report := re.fullmatch(r"Report for ([\d-]+)(?:, version (\d+))?", event.subject):
+        versions = Report.objects.filter(date=report[1]).order_by("version")
+        return (versions.filter(version=report[2]) if report[2] else versions).last()
+    if kind == "round":
+        review = Review.objects.filter(round__public_id=name).first()
+        return review or Round.objects.filter(public_id=name).first()
+    fields: dict[str, tuple[Any, str]] = {
+        "pair": (SeedPair, "server_seed_hash"),
+        "player": (Player, "username"),
+        "staff": (Staff, "username"),
+        "rotation": (Rotation, "pk"),
+    }
+    return kind in fields and fields[kind][0].objects.filter(**{fields[kind][1]: name}).first()
+
+
+def _about(row: Event) -> str:
+    url = cells.page_url(Event, row.pk, "subject")
+    return cells.link(url, _LONG_ID.sub(r"\1…", row.subject))
+
+
+def _player(row: Any) -> str:
+    return cells.link(cells.page_url(Player, row.owner_id), row.owner_name) if row.owner_id else ""
+
+
+def _what(action: str) -> str:
+    return cells.link(cells.list_url(Event, q=action), capfirst(action.replace("_", " ")))
+
+
+def _changes(event: Event) -> list[tuple[str, str, str]]:
+    before, after = event.before or {}, event.after or {}
+    return [
+        (name.replace("_", " "), cells.text(before.get(name)), cells.text(after.get(name)))
+        for name in before | after
+    ]
+
+
+def _summary(event: Event) -> str:
+    parts = (
+        f"{name}: {' → '.join(filter(None, (before, after)))}"
+        for name, before, after in _changes(event)
+        if before != after
+    )
+    reason, change = Truncator(event.reason).chars(50), Truncator("; ".join(parts)).chars(60)
+    return format_html('<div>{} <p class="fh-note">{}</p></div>', reason, change)
+
+
+FACTS = (
+    column("when", cells.moment, "created_at"),
+    column("who", lambda row: row.actor or "The house"),
+    column("what", _what, "action"),
+    column("player", _player),
+    column("about", _about),
+)
+
+
 @admin.register(Event)
 class EventAdmin(OfficeAdmin):
-    list_display = ("when", "who", "what", "about", "why", "change")
+    list_display = (*FACTS, column("why", _summary))
     list_filter = (ActorFilter, DayFilter)
     search_help_text = "Name, action, round id or commitment"
     related = ("actor",)
+    fieldsets = cells.fieldset("Event", *FACTS, "reason")
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Event]:
+        name = Player.objects.filter(pk=OuterRef("owner_id")).values("username")
+        events = super().get_queryset(request)
+        return events.annotate(owner_id=_owner_id(), owner_name=Subquery(name))
 
     def search(self, queryset: QuerySet[Event], text: str) -> QuerySet[Event]:
         action = text.lower().replace(" ", "_")
         if Event.objects.filter(action=action).exists():
             # By itself, so that its index gives the order too: some actions fill most of the log.
             return queryset.filter(action=action)
-        found = Q(subject__in=[text, f"pair {text.lower()}", f"round {text.lower()}"])
-        if account := account_named(text):
-            found |= Q(actor=account) | Q(subject=subject_of(account))
-        return queryset.filter(found)
+        subjects = [text, f"pair {text.lower()}", f"round {text.lower()}"]
+        found = Event.objects.filter(subject__in=subjects).values("pk")
+        return queryset.filter(pk__in=found.union(*map(_events_about, Player.objects.named(text))))
 
-    def panels(self, request: HttpRequest, row: Event) -> list[Panel]:
-        facts = [
-            ("When", self.when(row)),
-            ("Who", self.who(row)),
-            ("What", self.what(row)),
-            ("About", cells.link(cells.list_url(Event, q=row.subject), row.subject)),
-            ("Why", row.reason),
-        ]
+    def panels(self, row: Event) -> list[Panel]:
         rows = [(capfirst(name), *values) for name, *values in _changes(row)]
-        change = Panel("Before and after", columns=("Field", "Before", "After"), rows=rows)
-        return [Panel("Event", facts), *([change] if rows else [])]
+        columns = ("Field", "Before", "After")
+        return [Panel("Before and after", columns=columns, rows=rows)] if rows else []
 
-    def when(self, row: Event) -> str:
-        return cells.moment(row.created_at)
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(self.subject_view)
+        subject = path("<str:object_id>/subject/", view, name="house_event_subject")
+        return [subject, *super().get_urls()]
 
-    def who(self, row: Event) -> str:
-        return row.actor.username if row.actor else "The house"
-
-    def what(self, row: Event) -> str:
-        words = capfirst(row.action.replace("_", " "))
-        return cells.link(cells.list_url(Event, q=row.action), words)
-
-    def about(self, row: Event) -> str:
-        short = _LONG_ID.sub(r"\1…", row.subject)
-        return cells.link(cells.list_url(Event, q=row.subject), Truncator(short).chars(32))
-
-    def why(self, row: Event) -> str:
-        return Truncator(row.reason).chars(50)
-
-    def change(self, row: Event) -> str:
-        parts = (
-            f"{name}: {' → '.join(filter(None, (before, after)))}"
-            for name, before, after in _changes(row)
-            if before != after
-        )
-        return Truncator("; ".join(parts)).chars(60)
-
-
-def _changes(event: Event) -> list[tuple[str, str, str]]:
-    before, after = event.before or {}, event.after or {}
-    return [
-        (name.replace("_", " "), _text(before.get(name)), _text(after.get(name)))
-        for name in before | after
-    ]
-
-
-def _text(value: Any) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if value is None or isinstance(value, str):
-        return value or ""
-    if isinstance(value, list):
-        return ", ".join(map(_text, value))
-    return json.dumps(value, ensure_ascii=False)
+    def subject_view(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        """Goes on to the subject's page or, where it has none to show, to its other events."""
+        event = self.get_object(request, object_id)
+        if event.action == "month_closed":
+            month = datetime.strptime(event.subject, "%B %Y")  # noqa: DTZ007
+            return redirect(cells.month_url(month))
+        row = _subject_row(event)
+        if row and self.admin_site.get_model_admin(type(row)).has_view_permission(request):
+            return redirect(cells.page_url(type(row), row.pk))
+        return redirect(cells.list_url(Event, q=event.subject))

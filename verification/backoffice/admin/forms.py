@@ -1,4 +1,4 @@
-"""Fields and forms that several operations share."""
+"""Fields and forms that several actions share."""
 
 from typing import Any
 
@@ -42,9 +42,10 @@ class AmountField(forms.Field):
 class ReasonField(forms.CharField):
     widget = forms.Textarea({"rows": 3})
 
-    def __init__(self, **options: Any) -> None:
+    def __init__(self, noun: str = "reason", **options: Any) -> None:
         options.setdefault("help_text", "Kept in the event log.")
-        super().__init__(max_length=MAX_REASON_LENGTH, **options)
+        errors = {"required": f"Give a {noun}."}
+        super().__init__(max_length=MAX_REASON_LENGTH, error_messages=errors, **options)
 
     def to_python(self, value: Any) -> str:
         # A browser counts a line break as one character, and then sends two.
@@ -56,7 +57,7 @@ class ReasonForm(forms.Form):
 
 
 class NoteForm(forms.Form):
-    note = ReasonField()
+    note = ReasonField("note")
 
 
 class OptionalNoteForm(forms.Form):

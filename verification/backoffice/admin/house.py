@@ -4,9 +4,9 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.core.exceptions import ValidationError
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.forms.models import model_to_dict
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, path
 from django.utils.html import format_html
@@ -15,9 +15,11 @@ from games.house.configuration import change_house, change_table
 from games.house.models import House, Table
 from games.rounds.contract import GAMES
 from verification.backoffice import cells
-from verification.backoffice.admin.base import OfficeAdmin, Operation
+from verification.backoffice.admin.actions import FormAction
+from verification.backoffice.admin.base import OfficeAdmin
 from verification.backoffice.admin.forms import AmountField, ReasonField
-from verification.backoffice.cells import Link, Panel
+from verification.backoffice.cells import Panel
+from verification.backoffice.submissions import Outcome
 
 _CLOSING = "No new round can start. Open rides can still be ridden on and cashed out."
 
@@ -47,13 +49,16 @@ class TableForm(LimitsForm):
 
 
 class SettingsAdmin(OfficeAdmin):
-    def initial(self, request: HttpRequest, row: House | Table) -> dict[str, Any]:
+    actions_detail = ("edit", "close", "open")
+
+    def editable_values(self, row: House | Table) -> dict[str, Any]:
         return model_to_dict(row)
 
-    def links(self, request: HttpRequest, row: House | Table) -> list[Link]:
-        return [Link(b["operation"].label, b["url"]) for b in self.buttons(request, row)]
+    def links(self, request: HttpRequest, row: House | Table) -> dict[str, str]:
+        actions = self.offered_actions(request, row)
+        return {each.label: cells.page_url(self.model, row.pk, each.name) for each in actions}
 
-    def detail_view(self, request: HttpRequest, object_id: str) -> HttpResponse:
+    def change_view(self, request: HttpRequest, *_: Any, **__: Any) -> HttpResponse:
         return redirect(cells.list_url(House))
 
 
@@ -63,7 +68,9 @@ class HouseAdmin(SettingsAdmin):
         return House.current()
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        house = self.find(request, "1")
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        house = House.current()
         pause = house.min_seconds_between_rounds
         facts = [
             ("State", cells.badge("open" if house.is_open else "closed")),
@@ -77,41 +84,43 @@ class HouseAdmin(SettingsAdmin):
             Panel("The house", facts, links=self.links(request, house), wide=True),
             *(tables.panel(request, Table.of(game), house) for game in GAMES),
         ]
-        return self.page(request, self.detail_template, None, title="House settings", panels=panels)
+        return self.page(request, "backoffice/detail.html", title="House settings", panels=panels)
 
-    @Operation("Change settings", "house.change_house", "They hold from the next bet.", HouseForm)
-    def edit(self, request: Any, row: House, **values: Any) -> str:
+    @FormAction("Change settings", "house.change_house", "They hold from the next bet.", HouseForm)
+    def edit(self, request: Any, row: House, **values: Any) -> Outcome:
         change_house(actor=request.user, **values)
-        return "The settings are changed."
+        return Outcome("The settings are changed.")
 
-    @Operation(
+    @FormAction(
         "Close the house",
         "house.change_house",
         _CLOSING,
         offered=lambda row, user: row.is_open,
         danger=True,
     )
-    def close(self, request: Any, row: House, reason: str) -> str:
+    def close(self, request: Any, row: House, reason: str) -> Outcome:
         change_house(actor=request.user, reason=reason, is_open=False)
-        return "The house is closed."
+        return Outcome("The house is closed.")
 
-    @Operation(
+    @FormAction(
         "Open the house",
         "house.change_house",
         "A game that was closed by itself stays closed.",
         offered=lambda row, user: not row.is_open,
     )
-    def open(self, request: Any, row: House, reason: str) -> str:
+    def open(self, request: Any, row: House, reason: str) -> Outcome:
         change_house(actor=request.user, reason=reason, is_open=True)
-        return "The house is open."
+        return Outcome("The house is open.")
 
 
 @admin.register(Table)
 class TableAdmin(SettingsAdmin):
-    def get_object(
-        self, request: HttpRequest, object_id: str, from_field: Any = None
-    ) -> Table | None:
-        return Table.of(object_id) if object_id in GAMES else None
+    def get_object(self, request: HttpRequest, object_id: str, from_field: Any = None) -> Table:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        if object_id not in GAMES:
+            raise Http404
+        return Table.of(object_id)
 
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(self.largest_payout_view)
@@ -123,7 +132,7 @@ class TableAdmin(SettingsAdmin):
 
     def largest_payout_view(self, request: HttpRequest, object_id: str) -> HttpResponse:
         """What the limits being typed would allow, before they are saved."""
-        game, form = self.find(request, object_id).game, LimitsForm(request.GET)
+        game, form = self.get_object(request, object_id).game, LimitsForm(request.GET)
         if not form.is_valid():
             return HttpResponse("–")
         table = Table(game=game, **form.cleaned_data)
@@ -141,39 +150,41 @@ class TableAdmin(SettingsAdmin):
             ("Largest payout they allow", _largest_payout(table)),
         ]
         note = "Closed because the house is." if table.is_open and not house.is_open else ""
-        return Panel(GAMES[table.game].title, facts, note=note, links=self.links(request, table))
+        return Panel(
+            str(GAMES[table.game].title), facts, note=note, links=self.links(request, table)
+        )
 
-    @Operation(
+    @FormAction(
         "Change limits",
         "house.change_table",
         "They hold from the next bet. A ride that is open keeps its stake.",
         TableForm,
         template="backoffice/table_limits.html",
     )
-    def edit(self, request: Any, row: Table, **values: Any) -> str:
+    def edit(self, request: Any, row: Table, **values: Any) -> Outcome:
         change_table(game=row.game, actor=request.user, **values)
-        return f"The limits of {GAMES[row.game].title} are changed."
+        return Outcome(f"The limits of {GAMES[row.game].title} are changed.")
 
-    @Operation(
+    @FormAction(
         "Close the game",
         "house.change_table",
         _CLOSING,
         offered=lambda row, user: row.is_open,
         danger=True,
     )
-    def close(self, request: Any, row: Table, reason: str) -> str:
+    def close(self, request: Any, row: Table, reason: str) -> Outcome:
         change_table(game=row.game, actor=request.user, reason=reason, is_open=False)
-        return f"{GAMES[row.game].title} is closed."
+        return Outcome(f"{GAMES[row.game].title} is closed.")
 
-    @Operation(
+    @FormAction(
         "Open the game",
         "house.change_table",
         "It takes bets again, if the house is open.",
         offered=lambda row, user: not row.is_open,
     )
-    def open(self, request: Any, row: Table, reason: str) -> str:
+    def open(self, request: Any, row: Table, reason: str) -> Outcome:
         change_table(game=row.game, actor=request.user, reason=reason, is_open=True)
-        return f"{GAMES[row.game].title} is open."
+        return Outcome(f"{GAMES[row.game].title} is open.")
 
 
 def _largest_payout(table: Table) -> str:

@@ -3,8 +3,9 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.db.models import F, Q, QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 from django.urls import reverse
+from django.utils.html import format_html
 from django.utils.text import capfirst
 from django.views.decorators.debug import sensitive_variables
 
@@ -17,14 +18,16 @@ from games.storage import clock
 from games.wallet.models import Transfer
 from verification.backoffice import cells
 from verification.backoffice.adjustments import request_adjustment
-from verification.backoffice.admin.base import OfficeAdmin, Operation, done
+from verification.backoffice.admin.actions import FormAction
+from verification.backoffice.admin.base import OfficeAdmin
+from verification.backoffice.admin.filters import ChoiceFilter
 from verification.backoffice.admin.forms import AmountField, ReasonField
 from verification.backoffice.admin.ledger import transfers_panel
-from verification.backoffice.admin.listing import ChoiceFilter
-from verification.backoffice.admin.rounds import short_id
-from verification.backoffice.cells import Link, Panel
+from verification.backoffice.admin.rounds import GAME, ROUND
+from verification.backoffice.cells import Panel, column
 from verification.backoffice.figures import record_panel
 from verification.backoffice.models import Adjustment
+from verification.backoffice.submissions import Outcome
 from verification.reviews.models import Review
 
 MAY_MANAGE = "players.change_player"
@@ -41,7 +44,7 @@ class AdjustmentForm(forms.Form):
 
 class StandingFilter(ChoiceFilter):
     title = parameter_name = "standing"
-    options = [("blocked", "Blocked"), ("break", "On a break"), ("guest", "Guest")]
+    options = {"blocked": "Blocked", "break": "On a break", "guest": "Guest"}
 
     def narrow(self, queryset: QuerySet[Player], value: str) -> QuerySet[Player]:
         conditions = {
@@ -52,11 +55,43 @@ class StandingFilter(ChoiceFilter):
         return queryset.filter(conditions.get(value, Q(pk__in=[])))
 
 
+def standing_of(player: Player) -> str:
+    if player.blocked_at:
+        return format_html("{} since {}", cells.badge("blocked"), cells.moment(player.blocked_at))
+    return _own_break(player) or cells.badge("guest" if player.is_guest else "active")
+
+
+def _own_break(player: Player) -> str:
+    if player.excluded_until is None or player.excluded_until <= clock.now():
+        return ""
+    until = cells.moment(player.excluded_until)
+    return format_html("{} until {}", cells.badge("on a break"), until)
+
+
+def _lists(player: Player) -> str:
+    models = {"Events": Event, "Rounds": Round, "Seed pairs": SeedPair, "Payout reviews": Review}
+    return cells.links({name: cells.list_url(model, q=player) for name, model in models.items()})
+
+
+SUMMARY = (
+    column("standing", standing_of),
+    column("joined", cells.moment, "date_joined"),
+    column("balance", cells.amount, "balance_cents"),
+)
+
+
 @admin.register(Player)
 class PlayerAdmin(OfficeAdmin):
-    list_display = ("username", "standing", "joined", "balance")
+    list_display = ("username", *SUMMARY)
     list_filter = (StandingFilter,)
     search_help_text = "Any part of a name"
+    fieldsets = cells.fieldset(
+        "Account",
+        *SUMMARY,
+        column("last signed in", cells.moment, "last_login"),
+        column("see also", _lists),
+    )
+    actions_detail = ("adjust", "reset_link", "block", "unblock")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Player]:
         players = super().get_queryset(request).filter(is_staff=False, is_superuser=False)
@@ -65,104 +100,65 @@ class PlayerAdmin(OfficeAdmin):
     def search(self, queryset: QuerySet[Player], text: str) -> QuerySet[Player]:
         return queryset.filter(username__icontains=Player.normalize_username(text))
 
-    def panels(self, request: HttpRequest, row: Player) -> list[Panel]:
-        now, name = clock.now(), row.username
-        account = [
-            ("Standing", self.standing(row)),
-            ("Balance", self.balance(row)),
-            ("Joined", self.joined(row)),
-            ("Last signed in", cells.moment(row.last_login)),
-            ("Blocked since", cells.moment(row.blocked_at)),
-            ("Own break until", cells.moment(row.excluded_until) if _on_a_break(row) else None),
-            *(
-                (str(capfirst(str(limit))), cells.amount(cents))
-                for limit in row.loss_limits.all()
-                if (cents := limit.cents_at(now)) is not None
-            ),
-        ]
+    def panels(self, row: Player) -> list[Panel]:
         pairs = row.seed_pairs.filter(state=State.ACTIVE).defer("sealed_seed")
         play = [
             *(("Active pair", cells.link_to(p, cells.code(p.server_seed_hash))) for p in pairs),
-            *(("Open ride", cells.link_to(ride, short_id(ride))) for ride in row.rounds.open()),
-        ]
-        lists = {"Rounds": Round, "Seed pairs": SeedPair, "Payout reviews": Review}
-        latest = row.transfers.order_by("-created_at", "-pk")[:10]
-        ledger = Link("All transfers", cells.list_url(Transfer, q=name))
-        return [
-            Panel("Account", account, links=[Link("Events", cells.list_url(Event, q=name))]),
-            Panel(
-                "Play", play, links=[Link(t, cells.list_url(m, q=name)) for t, m in lists.items()]
+            *((f"In play: {GAME(r)}", cells.link_to(r, ROUND(r))) for r in row.rounds.open()),
+            # A block hides the break in the player's standing.
+            ("Own break", _own_break(row) if row.blocked_at else ""),
+            *(
+                (str(capfirst(str(limit))), cells.amount(cents))
+                for limit in row.loss_limits.all()
+                if (cents := limit.cents_at(clock.now())) is not None
             ),
-            record_panel(row),
-            transfers_panel("Latest transfers", latest, links=[ledger]),
         ]
+        latest = row.transfers.order_by("-created_at", "-pk")[:10]
+        ledger = {"All transfers": cells.list_url(Transfer, q=row)}
+        transfers = transfers_panel("Latest transfers", latest, links=ledger)
+        return [Panel("Play", play), record_panel(row), transfers]
 
-    @Operation(
+    @FormAction(
         "Adjust the balance",
         "backoffice.add_adjustment",
         "No money moves until another staff member approves it.",
         AdjustmentForm,
     )
-    def adjust(self, request: Any, row: Player, **values: Any) -> HttpResponse:
+    def adjust(self, request: Any, row: Player, **values: Any) -> Outcome:
         adjustment = request_adjustment(player_id=row.pk, actor=request.user, **values)
         message = "Requested. It waits for another staff member's approval."
-        return done(request, message, cells.page_url(Adjustment, adjustment.pk))
+        return Outcome(message, cells.page_url(Adjustment, adjustment.pk))
 
-    @Operation(
+    @FormAction(
         "Issue a password-reset link",
         MAY_MANAGE,
         "Whoever holds the link can take the account, so make sure who is asking.",
         offered=lambda row, user: not row.is_guest,
     )
     @sensitive_variables()
-    def reset_link(self, request: Any, row: Player, reason: str) -> HttpResponse:
+    def reset_link(self, request: Any, row: Player, reason: str) -> Outcome:
         parts = issue_password_reset(player_id=row.pk, actor=request.user, reason=reason)
-        return self.show_once(
-            request,
-            row,
-            title=f"Password-reset link for {row}",
-            secret=request.build_absolute_uri(reverse("lobby:reset_password", kwargs=parts)),
-            advice="It works once, for 24 hours, and stops working if the player signs in first.",
-        )
+        link = request.build_absolute_uri(reverse("lobby:reset_password", kwargs=parts))
+        advice = f"It works once, for 24 hours, and stops working if {row} signs in first."
+        return Outcome(advice, secret=link)
 
-    @Operation(
+    @FormAction(
         "Block",
         MAY_MANAGE,
         "The player cannot bet or ride on. They can still sign in, cash out and verify.",
         offered=lambda row, user: row.blocked_at is None,
         danger=True,
     )
-    def block(self, request: Any, row: Player, reason: str) -> str:
+    def block(self, request: Any, row: Player, reason: str) -> Outcome:
         changed = block_player(player_id=row.pk, actor=request.user, reason=reason)
-        return f"{row} is blocked." if changed else f"{row} was blocked already."
+        return Outcome(f"{row} is blocked." if changed else f"{row} was blocked already.")
 
-    @Operation(
+    @FormAction(
         "Unblock",
         MAY_MANAGE,
         "Lifts the house's block. A break that the player chose runs to its end.",
         offered=lambda row, user: row.blocked_at is not None,
     )
-    def unblock(self, request: Any, row: Player, reason: str) -> str:
+    def unblock(self, request: Any, row: Player, reason: str) -> Outcome:
         changed = unblock_player(player_id=row.pk, actor=request.user, reason=reason)
-        return f"{row} is unblocked." if changed else f"{row} was not blocked."
-
-    def standing(self, row: Player) -> str:
-        return standing_of(row)
-
-    def joined(self, row: Player) -> str:
-        return cells.moment(row.date_joined)
-
-    def balance(self, row: Any) -> str:
-        return cells.amount(row.balance_cents)
-
-
-def standing_of(player: Player) -> str:
-    if player.blocked_at:
-        return cells.badge("blocked")
-    if _on_a_break(player):
-        return cells.badge("on a break")
-    return cells.badge("guest" if player.is_guest else "active")
-
-
-def _on_a_break(player: Player) -> bool:
-    return player.excluded_until is not None and clock.now() < player.excluded_until
+        return Outcome(f"{row} is unblocked." if changed else f"{row} was not blocked.")

@@ -1,97 +1,90 @@
-"""Finance's pages. Nothing here is edited, so every stock form is replaced or shut."""
+"""A day's report and its downloads, and what staff do to a day or a month."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import Any
 
-from django.contrib import admin, messages
+from django import forms
+from django.contrib import admin
 from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
-from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 
-from games.core.refusals import Refusal
-from games.house.reasons import MAX_REASON_LENGTH
+from games.core.refusals import Code, Refusal
 from games.web.throttles import throttle
-from verification.backoffice.admin import report_context
-from verification.backoffice.admin.read_only import ReadOnlyAdmin
+from verification.backoffice.admin import report_pages
+from verification.backoffice.admin.actions import FormAction
+from verification.backoffice.admin.base import OfficeAdmin
+from verification.backoffice.admin.forms import OptionalNoteForm, ReasonField
+from verification.backoffice.submissions import Outcome
 from verification.reconciliation.exports.files import TABLES
 from verification.reconciliation.models import MonthClose, Report
-from verification.reconciliation.reports import approvals, days, schedule
+from verification.reconciliation.reports import approvals, days, overview, schedule
 from verification.reconciliation.serializers import DownloadQuery
 
 
-class FinanceAdmin(ReadOnlyAdmin):
-    def page(
-        self, request: HttpRequest, name: str, context: report_context.Context
-    ) -> TemplateResponse:
-        request.current_app = self.admin_site.name
-        shared = {"content_title": context["title"], "longest_note": MAX_REASON_LENGTH}
-        context = {**self.admin_site.each_context(request), **shared, **context}
-        return TemplateResponse(request, f"admin/reconciliation/{name}.html", context)
+class FindingsForm(forms.Form):
+    note = ReasonField("note", label="What you found")
 
-    def route(self, address: str, view: Callable[..., Any], name: str) -> URLPattern:
-        return path(address, self.admin_site.admin_view(view), name=f"reconciliation_{name}")
+
+class RerunForm(forms.Form):
+    note = ReasonField(label="Why")
+
+
+class TickedDaysForm(forms.Form):
+    report = forms.ModelMultipleChoiceField(
+        Report.objects.order_by("date"), widget=forms.MultipleHiddenInput, required=False
+    )
 
 
 @admin.register(Report)
-class ReportAdmin(FinanceAdmin):
+class ReportAdmin(OfficeAdmin):
+    actions_detail = ("sign_off", "resolve", "rerun")
+
     def get_urls(self) -> list[URLPattern]:
-        return [
-            self.route("", self.month, "report_changelist"),
-            self.route("today/", self.today, "today"),
-            self.route("downloads/", self.downloads, "downloads"),
-            self.route("<str:object_id>/", self.report, "report_change"),
+        routes: list[tuple[str, Any, str]] = [
+            ("", self.changelist_view, "report_changelist"),
+            ("today/", self.today_view, "today"),
+            ("downloads/", self.downloads_view, "downloads"),
+            ("<str:object_id>/", self.change_view, "report_change"),
         ]
+        protect = self.admin_site.admin_view
+        return [path(r, protect(view), name=f"reconciliation_{name}") for r, view, name in routes]
 
-    def month(self, request: Any) -> HttpResponse:
+    def changelist_view(self, request: Any, extra_context: Any = None) -> HttpResponse:
+        if request.method == "POST":
+            return self.close(request) if "close" in request.POST else self.sign_off_ticked(request)
         _require(request, "view_report")
-        typed = request.GET.get("month")
-        month = schedule.parse_month(typed) if typed else schedule.last_closed_day()
-        if request.method != "POST":
-            return self.page(request, "month", report_context.month_page(month))
-        if "close" in request.POST:
-            with _acting(request, "close_month", f"{month:%B %Y} is closed."):
-                approvals.close_month(month=month, actor=request.user, note=_note(request))
-        else:
-            self._sign_off_chosen(request)
-        return redirect(request.get_full_path())
+        context = report_pages.month_page(_month(request))
+        context |= {"closing": self.close.form_action, "signing": self.sign_off_ticked.form_action}
+        return self.page(request, "backoffice/reports/month.html", **context)
 
-    def report(self, request: Any, object_id: str) -> HttpResponse:
-        _require(request, "view_report")
+    def changeform_view(self, request: Any, object_id: Any = None, *_: Any) -> HttpResponse:
         report = self.get_object(request, object_id)
-        if report is None:
-            raise Http404
-        if request.method != "POST":
-            return self.page(request, "report", report_context.report_page(report))
-        actor, note = request.user, _note(request)
-        if "rerun" in request.POST:
-            with _acting(request, "rerun_report", "A worker will add the new version shortly."):
-                approvals.request_rerun(day=report.date, actor=actor, reason=note)
-        elif "resolve" in request.POST:
-            with _acting(request, "resolve_report", "What you found is recorded."):
-                approvals.resolve(report=report, actor=actor, note=note)
-        else:
-            with _acting(request, "sign_off_report", f"{report.date} is signed off."):
-                approvals.sign_off(report=report, actor=actor, note=note)
-        return redirect(report)
+        # After a rerun is asked for, the page reloads until it can go on to the new version.
+        waiting = "latest" in request.GET
+        if waiting and not approvals.is_being_rerun(report.date):
+            return redirect(overview.latest_report(report.date) or report)
+        actions = [] if waiting else self.offered_actions(request, report)
+        response = self._report_page(request, report, actions_with_forms=actions)
+        if waiting:
+            response["Refresh"] = "3"
+        return response
 
-    def today(self, request: HttpRequest) -> HttpResponse:
+    def today_view(self, request: HttpRequest) -> HttpResponse:
         _require(request, "view_report")
         throttle("download", request.user.pk)
-        report = days.provisional_report(schedule.today())
-        return self.page(request, "report", report_context.report_page(report))
+        return self._report_page(request, days.provisional_report(schedule.today()))
 
-    def downloads(self, request: Any) -> HttpResponseBase:
+    def downloads_view(self, request: Any) -> HttpResponseBase:
         _require(request, "download_report")
         asked, problem = request.GET.dict(), None
         if "format" in asked:
             throttle("download", request.user.pk)
             # One list offers the three kinds of file.
             asked["format"], comma, _ = asked["format"].partition(";")
-            query = DownloadQuery(data={**_filled(asked), "decimal_comma": bool(comma)})
+            filled = {name: value for name, value in asked.items() if value}
+            query = DownloadQuery(data={**filled, "decimal_comma": bool(comma)})
             try:
                 if query.is_valid():
                     return query.download(request.user)
@@ -100,44 +93,85 @@ class ReportAdmin(FinanceAdmin):
                 problem = refusal.detail
         last = schedule.last_closed_day()
         defaults = {"date": str(last), "month": f"{last:%Y-%m}", "last_day": str(last)}
-        context = {
-            "title": "Downloads",
-            "problem": problem,
-            "asked": {**defaults, "first_day": str(last.replace(day=1)), **asked},
-            "today": str(schedule.today()),
-        }
-        response = self.page(request, "downloads", context)
+        asked = {**defaults, "first_day": str(last.replace(day=1)), **asked}
+        context = {"problem": problem, "asked": asked, "today": str(schedule.today())}
+        template = "backoffice/reports/downloads.html"
+        response = self.page(request, template, title="Downloads", **context)
         response.status_code = 400 if problem else 200
         return response
 
-    def page(
-        self, request: HttpRequest, name: str, context: report_context.Context
-    ) -> TemplateResponse:
+    def page(self, request: HttpRequest, template: str, **context: Any) -> Any:
         choices = {table: table.replace("_", " ").capitalize() for table in TABLES}
-        return super().page(request, name, {"table_choices": choices, **context})
+        return super().page(request, template, table_choices=choices, **context)
 
-    def _sign_off_chosen(self, request: Any) -> None:
-        _require(request, "sign_off_report")
-        chosen = (self.get_object(request, pk) for pk in request.POST.getlist("report")[:31])
-        signed = []
-        for report in filter(None, chosen):
-            with _acting(request, "sign_off_report"):
-                approvals.sign_off(report=report, actor=request.user)
-                signed.append(report.date)
-        if signed:
-            messages.success(request, f"Signed off: {schedule.describe_days(sorted(signed))}.")
-        elif "report" not in request.POST:
-            messages.error(request, "Tick the days to sign off.")
+    def _report_page(self, request: HttpRequest, report: Report, **context: Any) -> HttpResponse:
+        context |= report_pages.day_page(report)
+        return self.page(request, "backoffice/reports/day.html", **context)
+
+    @FormAction(
+        "Sign this day off",
+        "reconciliation.sign_off_report",
+        "Puts your name to this version. It cannot be undone.",
+        OptionalNoteForm,
+        offered=lambda row, user: not approvals.obstacle_to_signing(row),
+    )
+    def sign_off(self, request: Any, row: Report, note: str) -> Outcome:
+        approvals.sign_off(report=row, actor=request.user, note=note)
+        return Outcome(f"{row.date} is signed off.")
+
+    @FormAction(
+        "Record it",
+        "reconciliation.resolve_report",
+        "Say what caused the alarm. Then finance can sign the day off.",
+        FindingsForm,
+        offered=lambda row, user: not approvals.obstacle_to_resolving(row),
+    )
+    def resolve(self, request: Any, row: Report, note: str) -> Outcome:
+        approvals.resolve(report=row, actor=request.user, note=note)
+        return Outcome("What you found is recorded.")
+
+    @FormAction(
+        "Check the day again",
+        "reconciliation.rerun_report",
+        "A worker adds a new version. The earlier ones are kept.",
+        RerunForm,
+        offered=lambda row, user: not approvals.is_being_rerun(row.date),
+    )
+    def rerun(self, request: Any, row: Report, note: str) -> Outcome:
+        approvals.request_rerun(day=row.date, actor=request.user, reason=note)
+        return Outcome("The rerun is ordered.", f"{row.get_absolute_url()}?latest")
+
+    @FormAction(
+        "Close the month",
+        "reconciliation.close_month",
+        "Closing pins the versions that are signed off, and cannot be undone.",
+        OptionalNoteForm,
+    )
+    def close(self, request: Any, row: None, note: str) -> Outcome:
+        month = _month(request)
+        approvals.close_month(month=month, actor=request.user, note=note)
+        return Outcome(f"{month:%B %Y} is closed.")
+
+    @FormAction(
+        "Sign off the ticked days",
+        "reconciliation.sign_off_report",
+        "Puts your name to each of them, or to none.",
+        TickedDaysForm,
+    )
+    def sign_off_ticked(self, request: Any, row: None, report: list[Report]) -> Outcome:
+        if not 1 <= len(report) <= 31:
+            raise Refusal(Code.INVALID_REQUEST, "Tick the days to sign off: 1 to 31 of them.")
+        for each in report:
+            if not hasattr(each, "sign_off"):
+                approvals.sign_off(report=each, actor=request.user)
+        return Outcome(f"Signed off: {schedule.describe_days([each.date for each in report])}.")
 
 
 @admin.register(MonthClose)
-class MonthAdmin(FinanceAdmin):
-    def get_urls(self) -> list[URLPattern]:
-        return [self.route("", self.months, "monthclose_changelist")]
-
-    def months(self, request: HttpRequest) -> HttpResponse:
+class MonthAdmin(OfficeAdmin):
+    def changelist_view(self, request: Any, extra_context: Any = None) -> HttpResponse:
         _require(request, "view_monthclose")
-        return self.page(request, "months", report_context.months_page())
+        return self.page(request, "backoffice/detail.html", **report_pages.months_page())
 
 
 def _require(request: HttpRequest, permission: str) -> None:
@@ -145,20 +179,6 @@ def _require(request: HttpRequest, permission: str) -> None:
         raise PermissionDenied
 
 
-@contextmanager
-def _acting(request: HttpRequest, permission: str, done: str = "") -> Iterator[None]:
-    _require(request, permission)
-    try:
-        yield
-    except Refusal as refusal:
-        messages.error(request, refusal.detail)
-    else:
-        messages.success(request, done)
-
-
-def _note(request: HttpRequest) -> str:
-    return request.POST.get("note", "")
-
-
-def _filled(fields: dict[str, str]) -> dict[str, str]:
-    return {name: value for name, value in fields.items() if value}
+def _month(request: HttpRequest) -> Any:
+    typed = request.GET.get("month")
+    return schedule.parse_month(typed) if typed else schedule.last_closed_day()

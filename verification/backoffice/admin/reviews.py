@@ -3,19 +3,22 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.db.models import Q, QuerySet
-from django.http import HttpRequest, HttpResponse
 
+from games.players.models import Player
 from games.rounds.models import Round
 from verification.backoffice import cells
-from verification.backoffice.admin.base import OfficeAdmin, Operation, done
+from verification.backoffice.admin.actions import FormAction
+from verification.backoffice.admin.base import OfficeAdmin
+from verification.backoffice.admin.filters import hex_prefix, status_filter
 from verification.backoffice.admin.forms import NoteForm, OptionalNoteForm
-from verification.backoffice.admin.listing import account_named, choice_filter, hex_prefix
 from verification.backoffice.admin.players import standing_of
-from verification.backoffice.admin.rounds import game_title, round_panels, short_id
-from verification.backoffice.cells import Link, Panel
+from verification.backoffice.admin.rounds import GAME, PAYOUT, ROUND, SETTLED, STAKE, round_panels
+from verification.backoffice.cells import PLAYER, Panel, column
 from verification.backoffice.figures import record_panel
+from verification.backoffice.submissions import Outcome
 from verification.reviews.decisions import approve_payout, close_flag, flag_payout
 from verification.reviews.models import Review, ReviewStatus
+from verification.reviews.verdicts import SIGNS_OF_DAMAGE
 
 MAY_DECIDE = "reviews.change_review"
 
@@ -24,61 +27,62 @@ class FlagForm(NoteForm):
     block = forms.BooleanField(required=False, label="Block the account too")
 
 
+def _multiple(played: Round) -> str:
+    try:
+        return cells.number(f"×{(played.payout_cents or 0) / played.stake_cents:,.2f}")
+    except SIGNS_OF_DAMAGE:
+        return cells.badge("mismatch")
+
+
+def _others(player: Player) -> str:
+    return cells.link(cells.list_url(Review, q=player), "This player's reviews")
+
+
+MULTIPLE = column("multiple", _multiple, "round")
+STATUS = column("status", lambda row: cells.badge(row.get_status_display().lower()))
+
+
 @admin.register(Review)
 class ReviewAdmin(OfficeAdmin):
     list_display = (
-        "short_id",
-        "settled",
-        "owner",
-        "game",
-        "stake",
-        "payout",
-        "multiple",
-        "standing",
+        *(column(c.__name__, c, "round") for c in (ROUND, SETTLED, PLAYER, GAME, STAKE, PAYOUT)),
+        *(MULTIPLE, STATUS),
     )
-    list_filter = (choice_filter("status", ReviewStatus.choices),)
+    list_filter = (status_filter(ReviewStatus.choices),)
     search_help_text = "Player or round id"
     related = ("round__player",)
     empty_text = "No payout has been large enough to review yet."
-    detail_template = "backoffice/decision.html"
+    fieldsets = cells.fieldset(
+        "Payout review",
+        *(STATUS, MULTIPLE, "queued_because"),
+        column("account", standing_of, "round.player"),
+        column("decision", lambda r: cells.signature(r.decided_by, r.decided_at, r.note)),
+        column("flag closed", lambda r: cells.signature(r.closed_by, r.closed_at, r.closing_note)),
+        column("see also", _others, "round.player"),
+    )
+    actions_detail = ("approve", "flag", "close")
+    shows_forms = True
 
     def search(self, queryset: QuerySet[Review], text: str) -> QuerySet[Review]:
-        found = Q(round__in=Round.objects.filter(hex_prefix("public_id", text, 32)))
-        if player := account_named(text):
-            found |= Q(round__player=player)
-        return queryset.filter(found)
+        by_id = Q(round__in=Round.objects.filter(hex_prefix("public_id", text, 32)))
+        return queryset.filter(by_id | Q(round__player__in=list(Player.objects.named(text))))
 
-    def panels(self, request: HttpRequest, row: Review) -> list[Panel]:
-        player = row.round.player
-        facts = [
-            ("Status", self.standing(row)),
-            ("Multiple of its stake", self.multiple(row)),
-            ("Queued for paying", row.queued_because),
-            ("Account", standing_of(player)),
-            ("Decided by", row.decided_by),
-            ("Decided", cells.moment(row.decided_at)),
-            ("Note", row.note),
-            ("Flag closed by", row.closed_by),
-            ("Flag closed", cells.moment(row.closed_at)),
-            ("Closing note", row.closing_note),
-        ]
-        others = Link("This player's reviews", cells.list_url(Review, q=player.username))
-        played, replay, *rest = round_panels(row.round, [])
-        review = Panel("Payout review", facts, links=[others], wide=True)
-        return [review, played, replay, record_panel(player), *rest]
+    def panels(self, row: Review) -> list[Panel]:
+        panels = round_panels(row.round, {})
+        return [*panels[:2], record_panel(row.round.player), *panels[2:]]
 
-    @Operation(
+    @FormAction(
         "Approve",
         MAY_DECIDE,
         "The payout is in order. It was credited when it was won.",
         OptionalNoteForm,
         offered=lambda row, user: row.status == ReviewStatus.WAITING,
     )
-    def approve(self, request: Any, row: Review, note: str) -> HttpResponse:
+    def approve(self, request: Any, row: Review, note: str) -> Outcome:
         approve_payout(review=row, actor=request.user, note=note)
-        return _on_to_the_next(request, f"Approved the payout to {row.round.player}.")
+        return _on_to_the_next(f"Approved the payout to {row.round.player}.")
 
-    @Operation(
+    @FormAction(
         "Flag",
         MAY_DECIDE,
         "The flag stays on the dashboard until someone closes it.",
@@ -86,52 +90,25 @@ class ReviewAdmin(OfficeAdmin):
         offered=lambda row, user: row.status == ReviewStatus.WAITING,
         danger=True,
     )
-    def flag(self, request: Any, row: Review, note: str, block: bool) -> HttpResponse:
+    def flag(self, request: Any, row: Review, note: str, block: bool) -> Outcome:
         flag_payout(review=row, actor=request.user, note=note, block=block)
         blocked = ", and blocked the account" if block else ""
-        return _on_to_the_next(request, f"Flagged the payout to {row.round.player}{blocked}.")
+        return _on_to_the_next(f"Flagged the payout to {row.round.player}{blocked}.")
 
-    @Operation(
+    @FormAction(
         "Close the flag",
         MAY_DECIDE,
         "Say what you found. A block stays until it is lifted on the player's page.",
         NoteForm,
         offered=lambda row, user: row.status == ReviewStatus.FLAGGED,
     )
-    def close(self, request: Any, row: Review, note: str) -> str:
+    def close(self, request: Any, row: Review, note: str) -> Outcome:
         close_flag(review=row, actor=request.user, note=note)
-        return "The flag is closed."
-
-    @admin.display(description="round")
-    def short_id(self, row: Review) -> str:
-        return short_id(row.round)
-
-    def settled(self, row: Review) -> str:
-        return cells.moment(row.round.settled_at)
-
-    @admin.display(description="player")
-    def owner(self, row: Review) -> str:
-        return cells.link_to(row.round.player)
-
-    def game(self, row: Review) -> str:
-        return game_title(row.round.game)
-
-    def stake(self, row: Review) -> str:
-        return cells.amount(row.round.stake_cents)
-
-    def payout(self, row: Review) -> str:
-        return cells.amount(row.round.payout_cents)
-
-    def multiple(self, row: Review) -> str:
-        return cells.number(f"×{(row.round.payout_cents or 0) / row.round.stake_cents:,.2f}")
-
-    @admin.display(description="status")
-    def standing(self, row: Review) -> str:
-        return cells.badge(row.get_status_display().lower())
+        return Outcome("The flag is closed.")
 
 
-def _on_to_the_next(request: HttpRequest, message: str) -> HttpResponse:
+def _on_to_the_next(message: str) -> Outcome:
     oldest = Review.objects.filter(status=ReviewStatus.WAITING).order_by("pk").first()
     if oldest is None:
-        return done(request, f"{message} No more are waiting.", cells.list_url(Review))
-    return done(request, f"{message} This is the next one.", cells.page_url(Review, oldest.pk))
+        return Outcome(f"{message} No more are waiting.", cells.list_url(Review))
+    return Outcome(f"{message} This is the next one.", cells.page_url(Review, oldest.pk))

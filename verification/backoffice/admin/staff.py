@@ -3,27 +3,31 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.contrib.auth.validators import UnicodeUsernameValidator
-from django.db.models import Exists, OuterRef, QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.http import HttpRequest
 from django.views.decorators.debug import sensitive_variables
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
 from games.house.models import Event
 from games.lobby.accounts import MAX_USERNAME_LENGTH
 from games.players.models import Token
-from verification.backoffice import cells, staff
-from verification.backoffice.admin.base import OfficeAdmin, Operation, done
-from verification.backoffice.admin.forms import OptionalNoteForm, ReasonField
-from verification.backoffice.authenticators import reset_authenticator
-from verification.backoffice.cells import Link, Panel
+from verification.backoffice import cells
+from verification.backoffice.admin.actions import FormAction
+from verification.backoffice.admin.base import OfficeAdmin
+from verification.backoffice.admin.forms import OptionalNoteForm, ReasonField, ReasonForm
+from verification.backoffice.cells import column
 from verification.backoffice.models import Staff
 from verification.backoffice.roles import ADMINISTRATORS, FINANCE, OPERATORS
+from verification.backoffice.staff import accounts
+from verification.backoffice.staff.authenticators import reset_authenticator
+from verification.backoffice.submissions import Outcome
 
 _HAND_OVER = "Hand it over in private. They can change it from the menu under their name."
 
 
 class RolesForm(forms.Form):
     roles = forms.MultipleChoiceField(
+        label="Roles",
         choices=[
             (OPERATORS, "Operator: seeds, payouts, players and settings"),
             (FINANCE, "Finance: reads, downloads and signs off"),
@@ -34,11 +38,17 @@ class RolesForm(forms.Form):
     reason = ReasonField()
 
 
-class NewStaffForm(RolesForm):
+class NewPasswordForm(ReasonForm):
+    def clean(self) -> dict[str, Any]:
+        # Hashing is slow, and in the action's transaction it would hold up every bet on SQLite.
+        return self.cleaned_data | {"password": accounts.generate_password()}
+
+
+class NewStaffForm(RolesForm, NewPasswordForm):
     username = forms.CharField(
         max_length=MAX_USERNAME_LENGTH, validators=[UnicodeUsernameValidator()]
     )
-    field_order = ["username"]
+    field_order = ["username", "roles"]
 
 
 class ChangeStaffForm(RolesForm):
@@ -50,98 +60,93 @@ class TokenForm(forms.Form):
     reason = ReasonField(label="What it is for")
 
 
+SUMMARY = (
+    column("roles", lambda row: ", ".join(accounts.roles_of(row))),
+    column("standing", lambda row: cells.badge("active" if row.is_active else "deactivated")),
+    column("authenticator", lambda row: "Enrolled" if row.enrolled else "None"),
+    column("last signed in", lambda row: cells.moment(row.last_login) or "Never"),
+)
+
+
 @admin.register(Staff)
 class StaffAdmin(OfficeAdmin):
-    list_display = ("username", "roles", "standing", "authenticator", "last_signed_in")
+    list_display = ("username", *SUMMARY)
     ordering = ("username",)
     related = ("groups",)
+    fieldsets = cells.fieldset(
+        "Account",
+        *SUMMARY,
+        column("API tokens", str, "token_count"),
+        column("added", cells.moment, "date_joined"),
+        column("see also", lambda row: cells.link(cells.list_url(Event, q=row), "Events")),
+    )
+    actions_list = ("new",)
+    actions_detail = ("edit", "reset_password", "reset_totp")
 
     def has_view_permission(self, request: Any, obj: Any = None) -> bool:
-        """Guards every operation below too."""
+        """Guards every action below too."""
         return request.user.is_superuser
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Staff]:
         devices = TOTPDevice.objects.filter(user=OuterRef("pk"), confirmed=True)
         members = super().get_queryset(request).filter(is_staff=True)
-        return members.annotate(enrolled=Exists(devices))
+        return members.annotate(enrolled=Exists(devices), token_count=Count("tokens"))
 
-    def initial(self, request: HttpRequest, row: Staff | None) -> dict[str, Any]:
-        return {"roles": staff.roles_of(row), "is_active": row.is_active} if row else {}
+    def editable_values(self, row: Staff) -> dict[str, Any]:
+        return {"roles": accounts.roles_of(row), "is_active": row.is_active}
 
-    def panels(self, request: HttpRequest, row: Staff) -> list[Panel]:
-        facts = [
-            ("Roles", self.roles(row)),
-            ("Standing", self.standing(row)),
-            ("Authenticator", self.authenticator(row)),
-            ("API tokens", row.tokens.count()),
-            ("Added", cells.moment(row.date_joined)),
-            ("Last signed in", self.last_signed_in(row)),
-        ]
-        return [Panel("Account", facts, links=[Link("Events", cells.list_url(Event, q=row))])]
-
-    @Operation(
+    @FormAction(
         "Add a staff member",
-        None,
+        "view",
         "Staff have no wallet and cannot play. A password is generated, and shown once.",
         NewStaffForm,
-        on_list=True,
     )
     @sensitive_variables()
-    def new(self, request: Any, row: None, **values: Any) -> HttpResponse:
-        password = staff.add_staff(actor=request.user, **values)
-        title = f"Password for {values['username']}"
-        return self.show_once(request, None, title=title, secret=password, advice=_HAND_OVER)
+    def new(self, request: Any, row: None, **values: Any) -> Outcome:
+        password = accounts.add_staff(actor=request.user, **values)
+        return Outcome(f"The password of {values['username']}. {_HAND_OVER}", secret=password)
 
-    @Operation(
+    @FormAction(
         "Change access",
-        None,
+        "view",
         "An account is never deleted, because the event log names it. Stop its sign-in instead.",
         ChangeStaffForm,
     )
-    def edit(self, request: Any, row: Staff, **values: Any) -> str:
-        staff.change_staff(staff_id=row.pk, actor=request.user, **values)
-        return f"The access of {row} is changed."
+    def edit(self, request: Any, row: Staff, **values: Any) -> Outcome:
+        accounts.change_staff(staff_id=row.pk, actor=request.user, **values)
+        return Outcome(f"The access of {row} is changed.")
 
-    @Operation(
+    @FormAction(
         "Reset the password",
-        None,
+        "view",
         "Ends their sessions and revokes their API tokens. The new password is shown once.",
+        NewPasswordForm,
         offered=lambda row, user: row.pk != user.pk,
     )
     @sensitive_variables()
-    def reset_password(self, request: Any, row: Staff, reason: str) -> HttpResponse:
-        password = staff.reset_staff_password(staff_id=row.pk, actor=request.user, reason=reason)
-        title = f"New password for {row}"
-        return self.show_once(request, row, title=title, secret=password, advice=_HAND_OVER)
+    def reset_password(self, request: Any, row: Staff, **values: Any) -> Outcome:
+        password = accounts.reset_staff_password(staff_id=row.pk, actor=request.user, **values)
+        return Outcome(f"The new password of {row}. {_HAND_OVER}", secret=password)
 
-    @Operation(
+    @FormAction(
         "Reset the authenticator",
-        None,
+        "view",
         "Ends their sessions. They enrol a new device at their next sign-in.",
         offered=lambda row, user: row.enrolled and row.pk != user.pk,
     )
-    def reset_totp(self, request: Any, row: Staff, reason: str) -> str:
+    def reset_totp(self, request: Any, row: Staff, reason: str) -> Outcome:
         reset_authenticator(staff_id=row.pk, actor=request.user, reason=reason)
-        return f"{row} will enrol a new authenticator at the next sign-in."
-
-    def roles(self, row: Staff) -> str:
-        return ", ".join(staff.roles_of(row))
-
-    def standing(self, row: Staff) -> str:
-        return cells.badge("active" if row.is_active else "deactivated")
-
-    def authenticator(self, row: Any) -> str:
-        return "Enrolled" if row.enrolled else "None"
-
-    def last_signed_in(self, row: Staff) -> str:
-        return cells.moment(row.last_login) or "Never"
+        return Outcome(f"{row} will enrol a new authenticator at the next sign-in.")
 
 
 @admin.register(Token)
 class TokenAdmin(OfficeAdmin):
     """Every staff member sees their own tokens, and nobody else's."""
 
-    list_display = ("starts_with", "made")
+    list_display = (column("starts with", cells.code), column("made", cells.moment, "created_at"))
+    fieldsets = cells.fieldset("API token", *list_display)
+    actions_list = ("new",)
+    actions_detail = ("revoke",)
     empty_text = "You have no API tokens."
 
     def has_view_permission(self, request: Any, obj: Any = None) -> bool:
@@ -150,30 +155,18 @@ class TokenAdmin(OfficeAdmin):
     def get_queryset(self, request: Any) -> QuerySet[Token]:
         return super().get_queryset(request).filter(player=request.user)
 
-    def panels(self, request: HttpRequest, row: Token) -> list[Panel]:
-        facts = [("Starts with", self.starts_with(row)), ("Made", self.made(row))]
-        return [Panel("API token", facts)]
-
-    @Operation(
+    @FormAction(
         "Make a token",
-        None,
+        "view",
         "A program that holds it can use the API with your permissions, without a code.",
         TokenForm,
-        on_list=True,
     )
     @sensitive_variables()
-    def new(self, request: Any, row: None, reason: str) -> HttpResponse:
-        text = staff.issue_staff_token(actor=request.user, reason=reason)
-        advice = "Send it in the header “Authorization: Token …”."
-        return self.show_once(request, None, title="Your new API token", secret=text, advice=advice)
+    def new(self, request: Any, row: None, reason: str) -> Outcome:
+        text = accounts.issue_staff_token(actor=request.user, reason=reason)
+        return Outcome("Send it in the header “Authorization: Token …”.", secret=text)
 
-    @Operation("Revoke", None, "It stops working at once.", OptionalNoteForm, danger=True)
-    def revoke(self, request: Any, row: Token, note: str) -> HttpResponse:
-        staff.revoke_staff_token(token=row, actor=request.user, note=note)
-        return done(request, "The token is revoked.", cells.list_url(Token))
-
-    def starts_with(self, row: Token) -> str:
-        return cells.code(row)
-
-    def made(self, row: Token) -> str:
-        return cells.moment(row.created_at)
+    @FormAction("Revoke", "view", "It stops working at once.", OptionalNoteForm, danger=True)
+    def revoke(self, request: Any, row: Token, note: str) -> Outcome:
+        accounts.revoke_staff_token(token=row, actor=request.user, note=note)
+        return Outcome("The token is revoked.", cells.list_url(Token))

@@ -10,16 +10,31 @@ from games.core.refusals import Code, Refusal
 from games.house.events import record_event
 from games.house.reasons import clean_reason
 from games.players.models import Player
-from verification.reconciliation.models import MonthClose, Report, Resolution, Run, SignOff
+from verification.reconciliation.models import (
+    ALARMING,
+    MonthClose,
+    Report,
+    Resolution,
+    Run,
+    SignOff,
+)
 from verification.reconciliation.reports import periods, schedule
 from verification.reconciliation.reports.overview import unresolved_reports
 
 
-def sign_off(*, report: Report, actor: Player, note: str = "") -> None:
+def obstacle_to_signing(report: Report) -> str | None:
+    if hasattr(report, "sign_off"):
+        return f"{report.date} is already signed off."
     if Report.objects.filter(date=report.date, version__gt=report.version).exists():
-        raise _refused(f"{report.date} has a later version. Read that one, and sign it off.")
+        return f"{report.date} has a later version. Read that one, and sign it off."
     if unresolved_reports().filter(date=report.date).exists():
-        raise _refused(f"{report.date} can be signed off once someone records what they found.")
+        return f"{report.date} can be signed off once an operator records what they found."
+    return None
+
+
+def sign_off(*, report: Report, actor: Player, note: str = "") -> None:
+    if obstacle := obstacle_to_signing(report):
+        raise _refused(obstacle)
     note = _optional(note)
     with _only_once(f"{report.date} is already signed off."):
         SignOff.objects.create(report=report, actor=actor, note=note)
@@ -66,7 +81,7 @@ def close_month(*, month: date, actor: Player, note: str = "") -> None:
 
 
 def request_rerun(*, day: date, actor: Player, reason: str) -> None:
-    """Leaves the work to the workers, whose next sweep finds it."""
+    """Orders a new version of the day's report. The workers' next sweep makes it."""
     run = schedule.next_run(day, actor=actor, reason=clean_reason(reason))
     if run.version == 1:
         raise _refused(f"{day} has no report to rerun.")
@@ -82,9 +97,21 @@ def request_rerun(*, day: date, actor: Player, reason: str) -> None:
         )
 
 
+def obstacle_to_resolving(report: Report) -> str | None:
+    """What is found answers this version and earlier ones, so it cannot settle a later alarm."""
+    alarming = Report.objects.filter(date=report.date, status__in=ALARMING).order_by("version")
+    if (last := alarming.last()) is None:
+        return f"{report.date} raised no alarm."
+    if last.version > report.version:
+        return f"{report.date} has a later version that says “{last.status}”. Record it there."
+    return None
+
+
 @transaction.atomic
 def resolve(*, report: Report, actor: Player, note: str) -> None:
     note = clean_reason(note, name="note")
+    if obstacle := obstacle_to_resolving(report):
+        raise _refused(obstacle)
     Resolution.objects.create(report=report, actor=actor, note=note)
     record_event(
         actor=actor,

@@ -65,7 +65,7 @@ def daily_rtp(days: int = 30) -> list[DayLines]:
 
 
 def unresolved_reports() -> ReportQuerySet:
-    """One for each day that alarmed and has no answer yet. A clean rerun is not an answer."""
+    """Each day's last alarming report, until someone answers it. A clean rerun is no answer."""
     answers = Resolution.objects.filter(
         report__date=OuterRef("date"), report__version__gte=OuterRef("version")
     )

@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from games.players.models import Player
-from verification.backoffice.authenticators import reset_authenticator
+from verification.backoffice.staff.authenticators import reset_authenticator
 
 
 class Command(BaseCommand):
@@ -15,7 +15,7 @@ class Command(BaseCommand):
         parser.add_argument("username")
 
     def handle(self, *args: Any, username: str, **options: Any) -> None:
-        member = Player.objects.filter(is_staff=True, username__iexact=username).first()
+        member = Player.objects.named(username).filter(is_staff=True).first()
         if member is None:
             raise CommandError(f"No staff member is called {username}.")
         reset_authenticator(staff_id=member.pk, actor=None, reason="the reset_totp command")

@@ -11,7 +11,7 @@ from games.house.access import subject_of
 from games.house.events import record_event
 from games.house.reasons import clean_reason
 from games.players.models import Player
-from verification.backoffice.staff import lock_staff
+from verification.backoffice.staff.accounts import lock_staff
 
 
 def device_for_sign_in(*, staff_id: int, offered_id: int | None) -> TOTPDevice:

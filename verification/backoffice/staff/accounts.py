@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import Group
@@ -24,6 +24,17 @@ from verification.backoffice.roles import ADMINISTRATORS, FINANCE, OPERATORS
 FIRST_ACCOUNTS = {"admin": ADMINISTRATORS, "operator": OPERATORS, "finance": FINANCE}
 
 
+class Password(NamedTuple):
+    text: str
+    hash: str
+
+
+@sensitive_variables()
+def generate_password() -> Password:
+    text = secrets.token_hex(12)  # 96 bits, which a double click selects as one word.
+    return Password(text, make_password(text))
+
+
 @sensitive_variables()
 def create_first_staff() -> dict[str, str]:
     """The new accounts' passwords by name. Empty if the house has staff already."""
@@ -37,12 +48,19 @@ def create_first_staff() -> dict[str, str]:
 
 
 @sensitive_variables()
-def add_staff(*, username: str, roles: Collection[str], actor: Player | None, reason: str) -> str:
+def add_staff(
+    *,
+    username: str,
+    roles: Collection[str],
+    actor: Player | None,
+    reason: str,
+    password: Password | None = None,
+) -> str:
     """Returns the generated password, which exists nowhere else."""
-    password = _new_password()
+    password = password or generate_password()
     member = Player(
         username=Player.normalize_username(username),
-        password=make_password(password),
+        password=password.hash,
         is_staff=True,
         date_joined=clock.now(),
     )
@@ -54,7 +72,7 @@ def add_staff(*, username: str, roles: Collection[str], actor: Player | None, re
     except IntegrityError:
         detail = f"The name {member.username} is taken, by a player or a staff member."
         raise Refusal(Code.INVALID_REQUEST, detail) from None
-    return password
+    return password.text
 
 
 def change_staff(
@@ -74,16 +92,17 @@ def change_staff(
 
 
 @sensitive_variables()
-def reset_staff_password(*, staff_id: int, actor: Player, reason: str) -> str:
+def reset_staff_password(
+    *, staff_id: int, actor: Player, reason: str, password: Password | None = None
+) -> str:
     """Returns the new password. The member's sessions and API tokens end with the old one."""
-    password = _new_password()
-    password_hash = make_password(password)
+    password = password or generate_password()
     with lock_staff(staff_id) as member:
-        member.password = password_hash
+        member.password = password.hash
         member.save(update_fields=["password"])
         revoke_tokens(player_id=staff_id)
         _record("staff_password_reset", member, actor, clean_reason(reason))
-    return password
+    return password.text
 
 
 def record_own_password_change(*, actor: Player) -> None:
@@ -130,8 +149,3 @@ def _standing(member: Player) -> dict[str, Any]:
 
 def _record(action: str, member: Player, actor: Player | None, reason: str, **states: Any) -> None:
     record_event(actor=actor, action=action, subject=subject_of(member), reason=reason, **states)
-
-
-def _new_password() -> str:
-    # 96 bits, in characters that a double click selects as one word.
-    return secrets.token_hex(12)

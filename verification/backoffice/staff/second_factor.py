@@ -19,8 +19,8 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.generic import FormView
 
 from games.core.refusals import Refusal
-from verification.backoffice.authenticators import check_code, device_for_sign_in
-from verification.backoffice.sign_ins import STAFF_SESSION_SECONDS, record_failed_sign_in
+from verification.backoffice.staff.authenticators import check_code, device_for_sign_in
+from verification.backoffice.staff.sign_ins import STAFF_SESSION_SECONDS, record_failed_sign_in
 
 _OFFERED = "offered_authenticator"
 _PASSED = "passed_second_factor"
