@@ -41,10 +41,6 @@ class BackOfficeSite(UnfoldAdminSite):
         return response
 
     def password_change(self, request: Any, extra_context: Any = None) -> HttpResponse:
-        from verification.backoffice.staff.accounts import record_own_password_change
+        from verification.backoffice.staff.own_password import OwnPasswordView
 
-        old_hash = request.user.password
-        response = super().password_change(request, extra_context)
-        if request.user.password != old_hash:
-            record_own_password_change(actor=request.user)
-        return response
+        return OwnPasswordView.as_view(extra_context=self.each_context(request))(request)

@@ -8,10 +8,10 @@ from games.core.refusals import Code, Refusal
 from games.rounds.models import Round
 from games.seeds import vault
 from games.seeds.models import State
-from verification.reconciliation.checks.replays.readable import problems_of
+from verification.reconciliation.checks.replays.readable import CORRUPTION, problems_of
 
 # What reading a round raises when one of its rows is missing, or holds what it never should.
-SIGNS_OF_DAMAGE = (ObjectDoesNotExist, ArithmeticError, LookupError, TypeError, ValueError)
+SIGNS_OF_DAMAGE = (*CORRUPTION, ObjectDoesNotExist, ZeroDivisionError)
 
 
 @dataclass(frozen=True, slots=True)

@@ -136,6 +136,13 @@ def test_each_count_of_days_to_sign_opens_the_month_that_holds_them(end_of_march
     ]
 
 
+def test_a_report_from_a_clock_that_ran_ahead_cannot_be_signed(player, finance):
+    url = reconciled().get_absolute_url()
+    with on(DAY):
+        assert "has not ended" in post(finance, url, sign_off="")
+    assert not SignOff.objects.exists()
+
+
 def test_ticked_days_are_signed_together_or_not_at_all(end_of_march, finance):
     reconciled(date(2024, 3, 31))
     ticked = [report.pk for report in end_of_march]

@@ -1,10 +1,12 @@
 import pytest
 
 from games.core.refusals import Refusal
+from games.house.models import House
 from games.roulette.models import Spin
 from games.rounds.rotation import rotate_for_player
 from games.seeds.models import SeedPair
 from tests.playing import balance, ride
+from tests.third_game.fixtures import open_dice_round
 from tests.verification.backoffice.desk import logged, round_of, winning_spin
 from verification.reviews.models import Review
 from verification.reviews.queueing import queue_large_payouts
@@ -115,3 +117,22 @@ def test_an_open_ride_is_not_replayed(operator, player):
     page = operator.read("rounds_round_change", open_ride.pk)
     assert "Verdict" not in page
     assert page.count("<td>omote</td>") + page.count("<td>ura</td>") == 2 * 2
+
+
+def test_a_third_games_rounds_are_listed_filtered_replayed_and_reviewed(dice, operator, player):
+    House.objects.create(review_payout_cents=1)
+    won = round_of(open_dice_round(dice, player))
+    dice.go_on(player_id=player.pk, round_id=won.public_id, stop=True)
+    in_play = round_of(open_dice_round(dice, player))
+    queue_large_payouts()
+    review = Review.objects.get(round=won)
+
+    assert operator.rows("rounds_round", game="dice", status="open") == [in_play]
+    assert ">in play<" in operator.read("rounds_round_change", in_play.pk)
+    assert "In play: Dice" in operator.read("players_player_change", player.pk)
+    assert "Dice" in operator.read("reviews_review_changelist")
+    page = operator.read("reviews_review_change", review.pk)
+    assert ">match<" in page
+    assert "<td>Dice</td>" in page  # The player's record.
+    operator.post("reviews_review_approve", review.pk)
+    assert status(review) == "approved"

@@ -108,11 +108,47 @@ def test_a_reset_password_ends_the_old_sessions_and_tokens(administrator, operat
     assert sign_in("operator", shown_secret(page)).context["title"] == "Dashboard"
 
 
-def test_changing_ones_own_password_is_logged(finance):
-    new = {"new_password1": "another long one", "new_password2": "another long one"}
-    finance.post("password_change", old_password="wrong", **new)
-    finance.post("password_change", old_password=PASSWORD, **new)
+NEW = {"new_password1": "another long one", "new_password2": "another long one"}
+
+
+def test_changing_ones_own_password_is_logged_and_ends_all_other_access(finance):
+    elsewhere, token = Desk(finance.member), issue_token(player_id=finance.member.pk)
+    finance.post("password_change", old_password="wrong", **NEW)
+    assert holder_of(token) == finance.member
+    finance.post("password_change", old_password=PASSWORD, **NEW)
+
     assert [event.actor for event in logged("staff_password_changed")] == [finance.member]
+    assert (finance.get("index").status_code, elsewhere.get("index").status_code) == (200, 302)
+    assert holder_of(token) is None
+
+
+def test_djangos_changepassword_revokes_tokens_too(finance, monkeypatch):
+    token = issue_token(player_id=finance.member.pk)
+    monkeypatch.setattr("getpass.getpass", lambda prompt: "another long one")
+    call_command("changepassword", "finance", stdout=StringIO())
+    assert holder_of(token) is None
+
+
+def test_wrong_current_passwords_lock_out_until_a_reset(finance, administrator):
+    for _ in range(5):
+        finance.post("password_change", old_password="a wrong guess", **NEW)
+
+    assert finance.post("password_change", old_password=PASSWORD, **NEW).status_code == 429
+    page = administrator.post("backoffice_staff_reset_password", finance.member.pk, reason="Lost")
+    assert sign_in("finance", shown_secret(page)).context["title"] == "Dashboard"
+
+
+@pytest.mark.parametrize("by_release_1_0", [False, True])
+def test_reactivating_a_member_revives_no_session(administrator, finance, by_release_1_0):
+    form, token = {"roles": "Finance", "reason": "Leave"}, issue_token(player_id=finance.member.pk)
+    if by_release_1_0:
+        Player.objects.filter(pk=finance.member.pk).update(is_active=False)
+    else:
+        administrator.post("backoffice_staff_edit", finance.member.pk, **form)
+    administrator.post("backoffice_staff_edit", finance.member.pk, is_active="on", **form)
+
+    assert (finance.get("index").status_code, holder_of(token)) == (302, None)
+    assert sign_in("finance", PASSWORD).context["title"] == "Dashboard"
 
 
 def test_staff_make_and_revoke_their_own_tokens_and_see_no_others(finance, administrator):

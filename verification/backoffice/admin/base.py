@@ -8,8 +8,8 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.utils.text import capfirst
-from unfold.admin import ModelAdmin
 from unfold import paginator
+from unfold.admin import ModelAdmin
 
 from games.players.models import Player
 from verification.backoffice.cells import Panel

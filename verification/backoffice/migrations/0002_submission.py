@@ -1,5 +1,6 @@
-import games.storage.clock
 from django.db import migrations, models
+
+import games.storage.clock
 
 
 class Migration(migrations.Migration):

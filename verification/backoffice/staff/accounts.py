@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+from axes.utils import reset as forget_wrong_passwords
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import Group
 from django.db import IntegrityError, transaction
@@ -15,7 +16,9 @@ from games.house.access import subject_of
 from games.house.events import record_event
 from games.house.reasons import clean_reason
 from games.players.locking import lock_player
+from games.players.lockout import counted_name
 from games.players.models import Player, Token
+from games.players.passwords import end_all_access
 from games.players.tokens import issue_token, revoke_tokens
 from games.storage import clock
 from verification.backoffice.roles import ADMINISTRATORS, FINANCE, OPERATORS
@@ -83,10 +86,11 @@ def change_staff(
         raise Refusal(Code.FORBIDDEN, detail)
     with lock_staff(staff_id) as member:
         before = _standing(member)
+        # On the way back in too: release 1.0 deactivated members without ending their sessions.
+        if not (is_active and member.is_active):
+            end_all_access(player_id=staff_id)
         member.is_active = is_active
         _give_roles(member, roles)
-        if not is_active:
-            revoke_tokens(player_id=staff_id)
         after = _standing(member)
         _record("staff_changed", member, actor, clean_reason(reason), before=before, after=after)
 
@@ -100,13 +104,10 @@ def reset_staff_password(
     with lock_staff(staff_id) as member:
         member.password = password.hash
         member.save(update_fields=["password"])
-        revoke_tokens(player_id=staff_id)
+        end_all_access(player_id=staff_id)
+        forget_wrong_passwords(username=counted_name(member.username))
         _record("staff_password_reset", member, actor, clean_reason(reason))
     return password.text
-
-
-def record_own_password_change(*, actor: Player) -> None:
-    _record("staff_password_changed", actor, actor, "")
 
 
 @sensitive_variables()

@@ -25,6 +25,8 @@ from verification.reconciliation.reports.overview import unresolved_reports
 def obstacle_to_signing(report: Report) -> str | None:
     if hasattr(report, "sign_off"):
         return f"{report.date} is already signed off."
+    if report.date > schedule.last_closed_day():  # A clock that ran ahead leaves such reports.
+        return f"{report.date} has not ended."
     if Report.objects.filter(date=report.date, version__gt=report.version).exists():
         return f"{report.date} has a later version. Read that one, and sign it off."
     if unresolved_reports().filter(date=report.date).exists():
