@@ -1,4 +1,4 @@
-"""Throw-away PostgreSQL and Redis servers on loopback, for tests, benchmarks and the drill."""
+"""Throw-away PostgreSQL, PgBouncer and Redis on loopback, for tests, benchmarks and the drill."""
 
 import os
 import shutil
@@ -7,8 +7,8 @@ import socket
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -98,12 +98,22 @@ class Process:
 
     def kill(self) -> None:
         """`kill -9` on it and on everything that it forked."""
-        for pid in [self.process.pid, *self.descendants()] if self.process.poll() is None else []:
-            with suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGKILL)
+        if self.process.poll() is None:
+            _signal_all([self.process.pid, *self.descendants()], signal.SIGKILL)
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
+
+    @contextmanager
+    def stalled(self) -> Iterator[None]:
+        """SIGSTOP on it and on everything that it forked: sockets stay open and nothing answers."""
+        self.process.send_signal(signal.SIGSTOP)
+        pids = [self.process.pid, *self.descendants()]
+        try:
+            _signal_all(pids, signal.SIGSTOP)
+            yield
+        finally:
+            _signal_all(pids, signal.SIGCONT)
 
     def descendants(self) -> dict[int, str]:
         """Command lines by process id. PostgreSQL's children leave its process group."""
@@ -116,6 +126,18 @@ class Process:
             found |= children
             parents = set(children)
         return found
+
+
+def _signal_all(pids: list[int], number: signal.Signals) -> None:
+    for pid in pids:
+        with suppress(ProcessLookupError):
+            os.kill(pid, number)
+
+
+def system_program(name: str, package: str) -> str:
+    if program := shutil.which(name) or shutil.which(f"/usr/sbin/{name}"):
+        return program
+    raise ServerMissing(f"{name} is not installed (on Debian: apt install {package})")
 
 
 def postgres_program(name: str) -> Path:
@@ -169,13 +191,29 @@ class Postgres(Process):
 class Redis(Process):
     """Keeps nothing on disk, so a restart loses every message: the worst case."""
 
-    def __init__(self, folder: Path) -> None:
-        program, self.port = shutil.which("redis-server"), free_port()
-        if not program:
-            raise ServerMissing("Redis is not installed (on Debian: apt install redis-server)")
-        command = [program, "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+    def __init__(self, folder: Path, *options: str) -> None:
+        program, self.port = system_program("redis-server", "redis-server"), free_port()
+        command = [program, "--bind", "127.0.0.1", "--port", str(self.port), "--save", "", *options]
         super().__init__(command, log=folder / "redis.log", cwd=folder)
         self.url = f"redis://127.0.0.1:{self.port}/0"
+
+    def is_ready(self) -> bool:
+        return is_listening(self.port)
+
+
+class PgBouncer(Process):
+    """In front of every database of `server`. It hands server connections out in rotation."""
+
+    def __init__(self, folder: Path, server: Postgres, pool_mode: str) -> None:
+        program, self.port = system_program("pgbouncer", "pgbouncer"), free_port()
+        (folder / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={server.port} user=fairhouse\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
+            f"auth_type = any\npool_mode = {pool_mode}\nserver_round_robin = 1\n"
+        )
+        as_user = ["--user=nobody"] if os.geteuid() == 0 else []
+        command = [program, *as_user, "pgbouncer.ini"]
+        super().__init__(command, log=folder / "pgbouncer.log", cwd=folder)
 
     def is_ready(self) -> bool:
         return is_listening(self.port)

@@ -9,11 +9,12 @@ from django.core.management.commands import flush
 from django.db import connection
 
 from benchmarks.installation import Installation
-from benchmarks.servers import Postgres, Redis, ServerMissing
+from benchmarks.servers import Postgres, Redis
 from games.web.throttles import limiter
 from tests.factories import PlayerFactory
 from tests.forms import signed_in
 from tests.playing import api_client, unguarded
+from tests.servers import running
 
 hypothesis.settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 hypothesis.settings.load_profile("seeded")
@@ -21,6 +22,16 @@ hypothesis.settings.load_profile("seeded")
 django_settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 # Tests of the rate limits turn them on again.
 django_settings.FAIRHOUSE_THROTTLE = False
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Marks what CI runs again on PostgreSQL. Pages in a browser are the same on either."""
+    for item in items:
+        marks = {mark.name for mark in item.iter_markers()}
+        uses_database = "django_db" in marks or {"db", "transactional_db"} & {*item.fixturenames}
+        if uses_database and "browser" not in marks:
+            item.add_marker("database")
 
 
 @pytest.hookimpl(wrapper=True)
@@ -110,12 +121,14 @@ def empty_house(request, tmp_path):
 
 @pytest.fixture(scope="session")
 def postgres_server():
-    yield from _running(Postgres)
+    with running(Postgres) as server:
+        yield server
 
 
 @pytest.fixture
 def redis_server(tmp_path):
-    yield from _running(Redis, tmp_path)
+    with running(Redis, tmp_path) as server:
+        yield server
 
 
 @pytest.fixture(scope="session")
@@ -124,12 +137,3 @@ def chromium_path():
         if path := shutil.which(name):
             return path
     pytest.skip("Chromium is not installed (on Debian: apt install chromium)")
-
-
-def _running(server_class, *arguments):
-    try:
-        server = server_class(*arguments)
-    except ServerMissing as missing:
-        pytest.skip(str(missing))
-    with server:
-        yield server
