@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+from urllib.parse import urlsplit
 
 import psycopg
 import pytest
@@ -11,6 +12,14 @@ from benchmarks.servers import postgres_program
 from tests.books import bet
 
 pytestmark = pytest.mark.processes
+
+TWO_SESSIONS = """
+from django.contrib.sessions.backends.db import SessionStore
+for session in SessionStore(), SessionStore():
+    session.create()
+    print(session.session_key)
+session.delete()
+"""
 
 
 def restore(house, backup):
@@ -55,3 +64,19 @@ def test_after_a_restore_no_round_is_played_on_a_seed_revealed_since_the_backup(
     assert len(played_on) == 2
     assert not played_on & known
     assert empty_house.run("reconcile", ride["created_at"][:10]).returncode == 0
+
+
+def test_a_backup_holds_no_session_past_or_present(empty_house):
+    if url := empty_house.environment.get("DATABASE_URL"):
+        parts = urlsplit(url)
+        where = f"host={parts.hostname}&port={parts.port}&user={parts.username}"
+        empty_house.environment["DATABASE_URL"] = f"postgresql://{parts.path}?{where}"
+    empty_house.run("migrate")
+    keys = empty_house.run("shell", "--verbosity=0", "--command", TWO_SESSIONS).stdout.split()
+    empty_house.run("backup", "house.backup")
+    backup = empty_house.folder / "house.backup"
+    held = backup.read_bytes()
+    if url:
+        held = subprocess.check_output([postgres_program("pg_restore"), "--file=-", backup])
+    assert b"django_session" in held
+    assert [key.encode() in held for key in keys] == [False, False]
