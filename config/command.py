@@ -4,6 +4,7 @@ import base64
 import os
 import secrets
 import sys
+from contextlib import nullcontext
 from importlib import import_module
 
 from config.places import CHECKOUT
@@ -28,7 +29,7 @@ Add --help to any of them. Anything else is a Django management command: see `fa
 _COMMAND_MODULES = {
     "serve": "config.serve",
     "verify": "verification.replay.command",
-    "odds": "games.bonus.engine.command",
+    "odds": "games.bonus.command",
 }
 _CHECKOUT_MODULES = {
     "test": "pytest",
@@ -37,6 +38,7 @@ _CHECKOUT_MODULES = {
     "drill": "benchmarks.drill",
 }
 _WHOLE_SUITE = ["--quiet", "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal"]
+_WORK_ANYWHERE = ("verify", "odds", "new_keys", "-h", "--help")
 _MIGRATE_FIRST = ("demo", "reconcile", "after_restore", "reseal_seeds")
 
 
@@ -54,6 +56,7 @@ def _dispatch(arguments: list[str]) -> int:
     if not arguments or arguments[0].startswith("-"):
         arguments.insert(0, "serve")
     command, *options = arguments
+    refuse_unless_supported(command)
 
     if command in _COMMAND_MODULES:
         return int(import_module(_COMMAND_MODULES[command]).main(options))
@@ -74,15 +77,31 @@ def _dispatch(arguments: list[str]) -> int:
 
 
 def manage(argv: list[str]) -> None:
+    command = argv[1] if argv[1:] else "help"
+    refuse_unless_supported(command)
+
     from django.core.management import execute_from_command_line
 
     from config import startup
 
     with startup.explaining_failures():
         startup.load_django()
-        if argv[1:] and argv[1] in _MIGRATE_FIRST:
-            startup.prepare_database()
-        execute_from_command_line(argv)
+        if command in _MIGRATE_FIRST:
+            with startup.one_at_a_time():
+                startup.prepare_database()
+        with startup.one_at_a_time() if command == "migrate" else nullcontext():
+            execute_from_command_line(argv)
+
+
+def refuse_unless_supported(command: str) -> None:
+    try:
+        import fcntl  # noqa: F401
+    except ImportError:
+        if command not in _WORK_ANYWHERE:
+            sys.exit(
+                f"fairhouse: `{command}` needs Linux or another Unix; on Windows, use WSL. "
+                "`verify` and `odds` work here."
+            )
 
 
 if __name__ == "__main__":

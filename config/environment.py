@@ -4,6 +4,7 @@ import os
 import secrets
 from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qsl, urlencode
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import environ
@@ -103,7 +104,15 @@ def broker(name: str, *, default_file: Path) -> str:
     url = text(name) or f"sqla+sqlite:///{private_file(default_file)}"
     if "://" not in url:
         raise ImproperlyConfigured(f"{name} must be a URL such as redis://127.0.0.1:6379/0.")
-    return url
+    if not url.startswith("rediss://"):
+        return url
+    # Celery checks no certificate unless told to, and the rate limiter knows only this spelling.
+    address, _, query = url.partition("?")
+    options = dict(parse_qsl(query))
+    check = options.get("ssl_cert_reqs", "required").lower().removeprefix("cert_")
+    if check not in ("required", "optional", "none"):
+        raise ImproperlyConfigured(f"In {name}, ssl_cert_reqs must be required, optional or none.")
+    return f"{address}?{urlencode({**options, 'ssl_cert_reqs': check})}"
 
 
 def email(name: str) -> dict[str, Any]:

@@ -5,8 +5,11 @@ import errno
 import http.client
 import logging
 import os
+import signal
 import socket
 import sys
+from contextlib import ExitStack
+from ipaddress import ip_address
 
 from django.conf import settings
 from django.core.management import call_command
@@ -17,36 +20,63 @@ from config.supervisor import Child, say, supervise
 
 logger = logging.getLogger(__name__)
 
-_PROCESS_NAMES = {
-    "web": "web server",
-    "worker": "worker",
-    "odds": "odds worker",
-    "beat": "scheduler",
-}
+_PROCESSES = ("web", "worker", "odds", "beat")
 
 
 def main(arguments: list[str]) -> int:
     options = _parse(arguments)
-    if options.only in (None, "web"):
+    serves_web = options.only in (None, "web")
+    if serves_web:
         _refuse_a_busy_port(options.host, options.port)
-    with startup.explaining_failures():
-        startup.load_django()
-        startup.prepare_database(migrate=True if options.only is None else None)
-        if options.only is None:
-            call_command("prepare_staff")
-            sys.stdout.flush()
-    connections.close_all()
+    with ExitStack() as starting:
+        with startup.explaining_failures():
+            startup.load_django()
+            startup.run_system_checks()
+            starting.enter_context(startup.one_at_a_time())
+            if serves_web:
+                # Another start may have taken it while we waited for our turn.
+                _refuse_a_busy_port(options.host, options.port)
+            _prepare(whole_house=options.only is None)
+        warn_of_risks(options.host if serves_web else None)
+        children = _children(options)
+        if options.only:
+            starting.close()
+            child = children[options.only]
+            os.execve(sys.executable, child.command, os.environ | child.variables)
 
+        def announce() -> bool:
+            if is_open := _announce(options.host, options.port):
+                starting.close()
+            return is_open
+
+        return supervise(list(children.values()), announce=announce)
+
+
+def _prepare(*, whole_house: bool) -> None:
     from config.broker import prepare_broker
 
+    startup.prepare_database(migrate=True if whole_house else None)
+    if whole_house:
+        call_command("prepare_staff")
+        sys.stdout.flush()
+    connections.close_all()
     prepare_broker()
+
+
+def warn_of_risks(web_host: str | None) -> None:
     if os.geteuid() == 0:
         logger.warning("Running as root. Before others can reach the house, give it its own user.")
-    commands = _commands(options)
-    if options.only:
-        os.execv(sys.executable, commands[options.only])
-    children = [Child(_PROCESS_NAMES[name], command) for name, command in commands.items()]
-    return supervise(children, announce=lambda: _announce(options.host, options.port))
+    is_exposed = web_host is not None and not ip_address(_address(web_host)).is_loopback
+    if is_exposed and not settings.FAIRHOUSE_PROXY_COUNT:
+        logger.warning(
+            "Listening on %s without a proxy: passwords travel unencrypted, and a few half-sent "
+            "requests can stop the house. Put nginx in front, and set FAIRHOUSE_PROXY_COUNT.",
+            web_host,
+        )
+
+
+def _address(host: str) -> str:
+    return str(socket.getaddrinfo(host, None)[0][4][0])
 
 
 def _parse(arguments: list[str]) -> argparse.Namespace:
@@ -54,9 +84,9 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     add = parser.add_argument
     add("--host", default="127.0.0.1", help="address to listen on (default 127.0.0.1)")
     add("--port", type=int, default=8000, help="default 8000")
-    add("--only", choices=_PROCESS_NAMES, help="run one process, for a service manager to restart")
+    add("--only", choices=_PROCESSES, help="run one process, for a service manager to restart")
     add("--web-processes", type=int, default=1, metavar="N", help="default 1")
-    add("--web-threads", type=int, default=8, metavar="N", help="per process (default 8)")
+    add("--web-threads", type=int, default=8, metavar="N", help="at work per process (default 8)")
     add("--concurrency", type=int, default=2, metavar="N", help="worker processes (default 2)")
     options = parser.parse_args(arguments)
     limits = {"port": 65535, "web_processes": 64, "web_threads": 64, "concurrency": 64}
@@ -66,34 +96,41 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     return options
 
 
-def _commands(options: argparse.Namespace) -> dict[str, list[str]]:
+def _children(options: argparse.Namespace) -> dict[str, Child]:
+    from config.traffic import threads_for
+
     python = [sys.executable, "-P", "-m"]
     celery = [*python, "celery", "--app=config.celery", "--quiet"]
     worker = [*celery, "worker", "--without-gossip", "--without-mingle", "--without-heartbeat"]
+    web = [
+        *python,
+        "granian",
+        "--interface=wsgi",
+        f"--host={_address(options.host)}",
+        f"--port={options.port}",
+        f"--workers={options.web_processes}",
+        f"--blocking-threads={threads_for(options.web_threads)}",
+        "--workers-kill-timeout=5",
+        "--no-ws",
+        "--log-level=error",
+        "config.wsgi:application",
+    ]
+    main_worker = [
+        *worker,
+        f"--queues={settings.CELERY_TASK_DEFAULT_QUEUE}",
+        f"--concurrency={options.concurrency}",
+        f"--hostname=main-{os.getpid()}@%h",
+    ]
+    odds_worker = [*worker, "--queues=odds", "--concurrency=1", f"--hostname=odds-{os.getpid()}@%h"]
+    threads = {"FAIRHOUSE_WEB_THREADS": str(options.web_threads)}
     return {
-        "web": [
-            *python,
-            "granian",
-            "--interface=wsgi",
-            f"--host={socket.getaddrinfo(options.host, None)[0][4][0]}",
-            f"--port={options.port}",
-            f"--workers={options.web_processes}",
-            f"--blocking-threads={options.web_threads}",
-            "--workers-kill-timeout=5",
-            "--no-ws",
-            "--log-level=error",
-            "config.wsgi:application",
-        ],
-        "worker": [
-            *worker,
-            f"--queues={settings.CELERY_TASK_DEFAULT_QUEUE}",
-            f"--concurrency={options.concurrency}",
-            f"--hostname=main-{os.getpid()}@%h",
-        ],
+        # Killed outright, granian would leave its processes holding the port.
+        "web": Child("web server", web, threads, orphan_signal=signal.SIGTERM),
+        "worker": Child("worker", main_worker),
         # A process of its own, because one worker shares its slots between its queues.
-        "odds": [*worker, "--queues=odds", "--concurrency=1", f"--hostname=odds-{os.getpid()}@%h"],
+        "odds": Child("odds worker", odds_worker),
         # Every task is a sweep, so the scheduler needs no memory and no file that a crash can tear.
-        "beat": [*celery, "beat", "--scheduler=celery.beat:Scheduler"],
+        "beat": Child("scheduler", [*celery, "beat", "--scheduler=celery.beat:Scheduler"]),
     }
 
 

@@ -26,6 +26,8 @@ FAIRHOUSE_SEED_KEY_FILE = FAIRHOUSE_DATA_DIR / "seed.key"
 FAIRHOUSE_CURRENCY = environment.text("FAIRHOUSE_CURRENCY", "play money")
 FAIRHOUSE_ALERT_EMAILS = environment.words("FAIRHOUSE_ALERT_EMAILS")
 FAIRHOUSE_PROXY_COUNT = environment.whole_number("FAIRHOUSE_PROXY_COUNT", most=10)
+# `serve` sets this for its web server, and for no other process.
+FAIRHOUSE_WEB_THREADS = environment.whole_number("FAIRHOUSE_WEB_THREADS", most=64)
 FAIRHOUSE_STAFF_TOTP = (
     environment.choice("FAIRHOUSE_STAFF_TOTP", "off", "on") == "on" or FAIRHOUSE_PRODUCTION
 )
@@ -87,6 +89,7 @@ MIDDLEWARE = [
     "games.web.middleware.AdminPolicyMiddleware",
     "games.web.languages.LanguageMiddleware",
     "games.web.middleware.InputLimitsMiddleware",
+    "config.traffic.TrafficMiddleware",
     "games.web.middleware.RefusalMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "games.web.middleware.HostAndSlashMiddleware",
@@ -144,10 +147,12 @@ if _database["ENGINE"].endswith("sqlite3"):
     # Race tests need a file: connections to an in-memory database do not lock as real ones do.
     _database["TEST"] = {"NAME": FAIRHOUSE_DATA_DIR / "test.sqlite3"}
 else:
+    _database["ENGINE"] = "games.storage.postgresql"
+    # Such a cursor outlives its transaction, and so its server in a pool.
+    _database["DISABLE_SERVER_SIDE_CURSORS"] = True
     _options = {
         "connect_timeout": 3,
         "tcp_user_timeout": 10_000,
-        "options": "-c lock_timeout=5s",
         # Only `games.storage.statements` sends statements that can be prepared.
         "prepare_threshold": 2,
     }
@@ -252,6 +257,8 @@ SPECTACULAR_SETTINGS = {
 CELERY_BROKER_URL = environment.broker(
     "CELERY_BROKER_URL", default_file=FAIRHOUSE_DATA_DIR / "broker.sqlite3"
 )
+# Celery would prefer the environment's own CELERY_BROKER_URL to the one above, but not to these.
+CELERY_BROKER_READ_URL = CELERY_BROKER_WRITE_URL = CELERY_BROKER_URL
 _broker_is_redis = CELERY_BROKER_URL.startswith(("redis://", "rediss://"))
 if _broker_is_redis:
     CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 10}

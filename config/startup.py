@@ -1,16 +1,24 @@
 """What has to be true before the house serves anyone."""
 
+import errno
+import fcntl
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from pathlib import Path
 
 import django
 from django.conf import settings
+from django.core import checks
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
-from django.db import OperationalError, connection
+from django.db import DEFAULT_DB_ALIAS, OperationalError, ProgrammingError, connection, connections
+from django.db.migrations.exceptions import MigrationSchemaMissing
 from django.db.migrations.executor import MigrationExecutor
+from psycopg.errors import InsufficientPrivilege
+
+_START_LOCK = int.from_bytes(b"fairhous")
 
 
 def load_django() -> None:
@@ -20,13 +28,54 @@ def load_django() -> None:
 
 @contextmanager
 def explaining_failures() -> Iterator[None]:
-    """A wrong setting or an unreachable database is the operator's to fix: no traceback."""
+    """A wrong setting, an unusable database or a full disk gets a line and no traceback."""
     try:
         yield
     except ImproperlyConfigured as error:
         sys.exit(f"fairhouse: {error}")
     except OperationalError as error:
-        sys.exit(f"fairhouse: cannot use the database: {' '.join(str(error).split())}")
+        sys.exit(f"fairhouse: cannot use the database: {_one_line(error)}")
+    except (ProgrammingError, MigrationSchemaMissing) as error:
+        cause = error.__context__ if isinstance(error, MigrationSchemaMissing) else error
+        if not isinstance(denied := getattr(cause, "__cause__", None), InsufficientPrivilege):
+            raise
+        sys.exit(
+            f"fairhouse: PostgreSQL says: {denied.diag.message_primary}. The role in DATABASE_URL "
+            "must own the database and its tables: ALTER DATABASE name OWNER TO role."
+        )
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        sys.exit(f"fairhouse: the disk is full: {error}")
+
+
+def run_system_checks() -> None:
+    if errors := [message for message in checks.run_checks() if message.is_serious()]:
+        raise ImproperlyConfigured(" ".join(map(_one_line, errors)))
+
+
+@contextmanager
+def one_at_a_time() -> Iterator[None]:
+    """Waits for any other process that is migrating or starting on this database."""
+    if connection.vendor == "sqlite":
+        # The folder, because closing the file itself would drop SQLite's own locks on it.
+        try:
+            folder = os.open(Path(connection.settings_dict["NAME"]).parent, os.O_RDONLY)
+        except OSError as error:
+            raise OperationalError(error) from None
+        try:
+            fcntl.flock(folder, fcntl.LOCK_EX)
+            yield
+        finally:
+            os.close(folder)
+        return
+    # A transaction's lock, unlike a session's, also holds through a pooler.
+    with closing(connections.create_connection(DEFAULT_DB_ALIAS)) as holder:
+        with holder.cursor() as cursor:
+            cursor.execute(
+                "BEGIN; SET LOCAL lock_timeout = 0; SELECT pg_advisory_xact_lock(%s)", [_START_LOCK]
+            )
+        yield
 
 
 def prepare_database(*, migrate: bool | None = None) -> None:
@@ -40,3 +89,7 @@ def prepare_database(*, migrate: bool | None = None) -> None:
         print("fairhouse: migrating the database", file=sys.stderr, flush=True)
         call_command("migrate", interactive=False, verbosity=0)
     check_seed_key()
+
+
+def _one_line(message: object) -> str:
+    return " ".join(str(message).split())

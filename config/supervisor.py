@@ -24,13 +24,20 @@ def say(message: str) -> None:
 class Child:
     name: str
     command: list[str]
+    variables: dict[str, str] = field(default_factory=dict)
+    # What it gets if the supervisor is killed, when nobody is left to follow a polite request up.
+    orphan_signal: signal.Signals = signal.SIGKILL
     deaths: list[float] = field(default_factory=list)
     process: subprocess.Popen[bytes] = field(init=False)
 
     def start(self) -> None:
         # A group of its own: Ctrl-C reaches only us, and we can end whatever the child forked.
         self.process = subprocess.Popen(
-            self.command, stdin=subprocess.DEVNULL, start_new_session=True, preexec_fn=_end_with_us
+            self.command,
+            env=os.environ | self.variables,
+            stdin=subprocess.DEVNULL,
+            start_new_session=True,
+            preexec_fn=lambda: _end_with_us(self.orphan_signal),
         )
 
     def kill_group(self) -> None:
@@ -85,7 +92,7 @@ def _stop(children: list[Child]) -> None:
         child.kill_group()
 
 
-def _end_with_us() -> None:
+def _end_with_us(by: signal.Signals) -> None:
     # Without this, `kill -9` on the supervisor would leave a server holding the port.
     if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, by)

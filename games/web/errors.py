@@ -1,14 +1,17 @@
 """Every failure of a request, as a Refusal with its HTTP status."""
 
+import errno
 import logging
 import sys
 from collections.abc import Iterator
 from typing import Any
 
+from django.contrib.sessions.exceptions import SessionInterrupted
 from django.core.exceptions import PermissionDenied
 from django.db import InterfaceError, OperationalError
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
+from psycopg.errors import DiskFull
 from rest_framework import exceptions
 from rest_framework.response import Response
 
@@ -50,7 +53,7 @@ def refusal_response(request: HttpRequest, refusal: Refusal) -> HttpResponse:
 
 def handle_api_exception(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, Http404):
-        error = exceptions.NotFound("There is nothing with that id.")
+        error = Refusal(Code.NOT_FOUND, Message("There is nothing with that id."))
     elif isinstance(error, PermissionDenied):
         error = exceptions.PermissionDenied()
 
@@ -64,9 +67,9 @@ def handle_api_exception(error: Exception, context: dict[str, Any]) -> Response 
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    detail = "There is nothing at this address."
+    detail = Message("There is nothing at this address.")
     if request.path.startswith(API_PREFIX) and not request.path.endswith("/"):
-        detail += " Every route ends with a slash."
+        detail = Message("There is nothing at this address. Every route ends with a slash.")
     return refusal_response(request, Refusal(Code.NOT_FOUND, detail))
 
 
@@ -74,16 +77,22 @@ def forbidden(
     request: HttpRequest, exception: Exception | None = None, reason: str = ""
 ) -> HttpResponse:
     """Also the CSRF failure view, which is the caller that gives a `reason`."""
-    detail = (
-        "This form has expired, or cookies are off. Go back, reload the page and try again."
-        if reason
-        else "This account is not allowed to do that."
-    )
+    detail = Message("This account is not allowed to do that.")
+    if reason:
+        detail = Message(
+            "This form has expired, or cookies are off. Go back, reload the page and try again."
+        )
     return refusal_response(request, Refusal(Code.FORBIDDEN, detail))
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    detail = "The request is malformed, has too many fields, or names a host not served here."
+    if outage := as_outage(exception):
+        return refusal_response(request, outage)
+    detail = Message(
+        "The request is malformed, has too many fields, or names a host not served here."
+    )
+    if isinstance(exception, SessionInterrupted):
+        detail = Message("You were signed out while this request was under way.")
     return refusal_response(request, Refusal(Code.INVALID_REQUEST, detail))
 
 
@@ -98,11 +107,32 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 
 def as_outage(error: BaseException | None) -> Refusal | None:
-    if not isinstance(error, OperationalError | InterfaceError):
-        return None
-    logger.warning("The database is unavailable: %s", error)
-    detail = "The house is busy or briefly unavailable. Try again in a moment."
-    return Refusal(Code.UNAVAILABLE, detail, retry_after_seconds=2)
+    """Looks at causes too: Django reports a session that it could not save as a bad request."""
+    for cause in causes(error):
+        if _is_full_disk(cause):
+            logger.error("The disk is full: %s", cause)
+            detail = Message("The house has run out of disk space. Try again later.")
+            return Refusal(Code.UNAVAILABLE, detail, retry_after_seconds=60)
+    for cause in causes(error):
+        if isinstance(cause, OperationalError | InterfaceError):
+            logger.warning("The database is unavailable: %s", cause)
+            detail = Message("The house is busy or briefly unavailable. Try again in a moment.")
+            return Refusal(Code.UNAVAILABLE, detail, retry_after_seconds=2)
+    return None
+
+
+def causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error:
+        yield error
+        error = error.__cause__ or error.__context__
+
+
+def _is_full_disk(error: BaseException) -> bool:
+    return (
+        isinstance(error, DiskFull)
+        or getattr(error, "sqlite_errorname", None) == "SQLITE_FULL"
+        or getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
+    )
 
 
 def _page(request: HttpRequest, detail: str, status: int) -> str:

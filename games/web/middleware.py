@@ -2,15 +2,14 @@
 
 import ipaddress
 import logging
-import select
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 from django.conf import settings
-from django.db import DEFAULT_DB_ALIAS, connections
 from django.http import HttpRequest, HttpResponseBase, HttpResponsePermanentRedirect
 from django.middleware.common import CommonMiddleware
 
+from games.core.messages import Message
 from games.core.refusals import Code, Refusal
 from games.web.errors import as_outage, refusal_response
 
@@ -68,17 +67,19 @@ class InputLimitsMiddleware(Middleware):
     """Refuses what no view should have to think about, before anything reads the body."""
 
     def process_view(self, request: HttpRequest, view: Any, *_: Any) -> HttpResponseBase | None:
-        limit = getattr(getattr(view, "view_class", view), "max_body_bytes", MAX_BODY_BYTES)
-        declared = request.META.get("CONTENT_LENGTH") or ""
-        size = int(declared) if declared.isdecimal() else 0
+        size, limit = _declared_bytes(request), body_limit(view)
         if size > limit:
-            _drain(request, size)
-            detail = f"The request body has {size:,} bytes; the limit is {limit:,}."
+            drain(request)
+            detail = Message(
+                "The request body has %(size)s bytes; the limit is %(limit)s.",
+                size=f"{size:,}",
+                limit=f"{limit:,}",
+            )
             return refusal_response(request, Refusal(Code.TOO_LARGE, detail))
-        if not declared and "HTTP_TRANSFER_ENCODING" in request.META:
-            detail = "Send the body with a Content-Length header, not in chunks."
+        if not request.META.get("CONTENT_LENGTH") and "HTTP_TRANSFER_ENCODING" in request.META:
+            detail = Message("Send the body with a Content-Length header, not in chunks.")
         elif "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
-            detail = "The address holds a NUL character."
+            detail = Message("The address holds a NUL character.")
         else:
             return None
         return refusal_response(request, Refusal(Code.INVALID_REQUEST, detail))
@@ -86,10 +87,6 @@ class InputLimitsMiddleware(Middleware):
 
 class RefusalMiddleware(Middleware):
     """Answers a Refusal that a page left uncaught, and a database outage, in place of a 500."""
-
-    def __call__(self, request: HttpRequest) -> HttpResponseBase:
-        _drop_dead_connection()
-        return self.get_response(request)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponseBase | None:
         refusal = error if isinstance(error, Refusal) else as_outage(error)
@@ -107,19 +104,17 @@ class AdminPolicyMiddleware(Middleware):
         return response
 
 
-def _drain(request: HttpRequest, size: int) -> None:
-    # A client that is cut off in mid-upload sees a broken connection, not our explanation.
-    if size <= _MAX_DRAINED_BYTES:
+def body_limit(view: Any) -> int:
+    return getattr(getattr(view, "view_class", view), "max_body_bytes", MAX_BODY_BYTES)
+
+
+def drain(request: HttpRequest) -> None:
+    """Before a refusal: a client cut off in mid-upload sees a broken connection, not the reason."""
+    if _declared_bytes(request) <= _MAX_DRAINED_BYTES:
         while request.read(2**16):
             pass
 
 
-def _drop_dead_connection() -> None:
-    # An idle PostgreSQL socket has something to read only if the server hung up. Looking costs no
-    # round trip, unlike CONN_HEALTH_CHECKS, and spares each thread a failure after a restart.
-    connection = connections[DEFAULT_DB_ALIAS]
-    if connection.vendor == "postgresql" and connection.connection and connection.autocommit:
-        socket = select.poll()
-        socket.register(connection.connection.fileno(), select.POLLIN)
-        if socket.poll(0):
-            connection.close()
+def _declared_bytes(request: HttpRequest) -> int:
+    declared = request.META.get("CONTENT_LENGTH") or ""
+    return int(declared) if declared.isdecimal() else 0

@@ -14,6 +14,7 @@ from redis import RedisError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
+from games.core.messages import Message
 from games.core.refusals import Code, Refusal
 
 logger = logging.getLogger(__name__)
@@ -46,7 +47,13 @@ def throttle(scope: str, who: object) -> None:
         return
     rate = _rate(settings.FAIRHOUSE_RATES[scope])
     if wait := limiter(settings.FAIRHOUSE_THROTTLE_URL).seconds_to_wait(rate, scope, str(who)):
-        detail = f"Too many requests: the limit is {rate}. Try again in {wait} seconds."
+        detail = Message(
+            "Too many requests: the limit is %(count)s in %(period)s seconds. "
+            "Try again in %(wait)s seconds.",
+            count=rate.amount,
+            period=rate.get_expiry(),
+            wait=wait,
+        )
         raise Refusal(Code.THROTTLED, detail, retry_after_seconds=wait)
 
 

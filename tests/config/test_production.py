@@ -1,8 +1,8 @@
 """Production mode on PostgreSQL and Redis, behind Debian's nginx with the file that we supply."""
 
 import json
-import shutil
-import subprocess
+import socket
+import ssl
 import uuid
 from contextlib import ExitStack
 
@@ -11,9 +11,10 @@ import requests
 
 from benchmarks.client import Client
 from benchmarks.installation import ROOT, Installation
-from benchmarks.servers import Process, free_port, is_listening, wait_for
+from benchmarks.servers import Process, free_port, is_listening, system_program, wait_for
 from config.environment import PRODUCTION_NEEDS
 from tests.books import SPINS, bet
+from tests.servers import make_certificate, running
 
 pytestmark = pytest.mark.processes
 
@@ -33,12 +34,8 @@ def house(tmp_path, postgres_server, redis_server):
 
 
 def nginx(folder, port, webs):
-    program = shutil.which("nginx") or shutil.which("/usr/sbin/nginx")
-    if not program:
-        pytest.skip("nginx is not installed (on Debian: apt install nginx-light)")
-    certificate = "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out certificate.pem"
-    names = ["-subj", "/CN=127.0.0.1", "-addext", "subjectAltName=IP:127.0.0.1"]
-    subprocess.run(["openssl", *certificate.split(), *names], cwd=folder, check=True)
+    program = system_program("nginx", "nginx-light")
+    make_certificate(folder)
     site = (ROOT / "deploy" / "nginx.conf").read_text()
     site = site.replace("listen 443", f"listen 127.0.0.1:{port}")
     site = site.replace("/etc/ssl/fairhouse", str(folder))
@@ -52,6 +49,18 @@ def nginx(folder, port, webs):
     )
     command = [program, "-p", folder, "-e", "stderr", "-c", "nginx.conf"]
     return Process(command, log=folder / "nginx.log")
+
+
+def half_sent_bet(port, certificate, token):
+    tls = ssl.create_default_context(cafile=certificate)
+    client = tls.wrap_socket(
+        socket.create_connection(("127.0.0.1", port)), server_hostname="127.0.0.1"
+    )
+    client.sendall(
+        f"POST {SPINS} HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Token {token}\r\n"
+        "Content-Type: application/json\r\nContent-Length: 100\r\n\r\n{".encode()
+    )
+    return client
 
 
 def test_production_refuses_to_start_without_its_secrets(tmp_path):
@@ -69,7 +78,7 @@ def test_two_web_servers_behind_the_proxy_act_as_one_house(house, tmp_path):
     port = free_port()
     with ExitStack() as stack:
         webs = [stack.enter_context(house.web()) for _ in range(2)]
-        stack.enter_context(nginx(tmp_path, port, webs))
+        stack.enter_context(running(nginx, tmp_path, port, webs))
         wait_for(lambda: is_listening(port), "nginx")
         session = stack.enter_context(requests.Session())
         session.trust_env, session.verify = False, str(tmp_path / "certificate.pem")
@@ -78,7 +87,10 @@ def test_two_web_servers_behind_the_proxy_act_as_one_house(house, tmp_path):
         credentials = {"username": "newcomer", "password": "a long password"}
         token = session.post(f"{site}/api/v1/players/", json=credentials).json()["token"]
         headers = {"Authorization": f"Token {token}", "X-Forwarded-For": "127.9.9.9"}
-        spin = session.post(site + SPINS, json=bet(), headers=headers)
+        # Twice what the two servers work on at once.
+        for _ in range(32):
+            stack.enter_context(half_sent_bet(port, session.verify, token))
+        spin = session.post(site + SPINS, json=bet(), headers=headers, timeout=30)
         assert spin.status_code == 201
         assert "max-age" in spin.headers["Strict-Transport-Security"]
         assert Client(webs[0].port).get("/").status == 301

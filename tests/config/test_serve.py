@@ -3,18 +3,30 @@ import os
 import re
 import signal
 import socket
+import sqlite3
 import stat
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 
+import psycopg
 import pytest
+from django.core import checks
 
 from benchmarks.client import Client
 from benchmarks.installation import Installation
-from benchmarks.servers import Process, is_listening, wait_for
+from benchmarks.servers import Process, wait_for
+from config import serve
 from tests.books import ROTATE, SPINS, bet
 
 pytestmark = pytest.mark.processes
+
+LONG_BONUS = {
+    "kind": "free_spins",
+    "spins": 20,
+    "table": [{"chance": "75%"}, {"chance": "20%", "pays": 2}, {"chance": "5%", "pays": 10}],
+}
 
 
 def is_running(pid):
@@ -55,9 +67,54 @@ def test_one_command_runs_a_house_that_heals_stops_and_keeps_its_data(tmp_path):
         me = Client(again.port, client.headers).get("/api/v1/me/").json()
         assert me["balance"] == spin["balance_after"]
         assert "operator" not in again.output()
-        # With the supervisor gone, nothing may stay behind and hold the port.
+
+        # With the supervisor gone, nothing may stay behind: not even a worker in mid-job.
+        client = Client(again.port, client.headers)
+        job = client.post("/api/v1/bonus/passports/?simulate=10000000", LONG_BONUS).headers
+        wait_for(lambda: client.get(job["location"]).json()["status"] == "running", "the job")
+        children = again.descendants()
         again.process.kill()
-        wait_for(lambda: not is_listening(again.port), "the port")
+        wait_for(lambda: not any(map(is_running, children)), "the children to end")
+        with closing(sqlite3.connect(house.data_dir / "fairhouse.sqlite3")) as database:
+            assert database.execute("SELECT status FROM bonus_pricing").fetchall() == [("running",)]
+
+
+def test_of_two_first_starts_at_once_both_serve_and_one_makes_the_staff(empty_house):
+    servers = [empty_house.everything("--concurrency=1") for _ in range(2)]
+    with ExitStack() as stack, ThreadPoolExecutor(2) as pool:
+        list(pool.map(stack.enter_context, servers))
+    printed = "".join(server.output() for server in servers)
+    assert (printed.count("migrating the database"), printed.count("shown only once")) == (1, 1)
+    assert "Traceback" not in printed
+
+
+def test_a_role_that_does_not_own_its_database_gets_one_line(postgres_server, tmp_path):
+    url = postgres_server.create_database("not_theirs")
+    with psycopg.connect(url) as owner:
+        owner.execute("CREATE ROLE lodger LOGIN; REVOKE CREATE ON SCHEMA public FROM PUBLIC")
+    house = Installation(tmp_path, DATABASE_URL=url.replace("fairhouse@", "lodger@"))
+    (line,) = house.run("migrate", check=False).stderr.splitlines()
+    assert "permission denied for schema public" in line
+    assert "OWNER TO" in line
+
+
+@pytest.mark.parametrize(
+    ("host", "proxies", "warns"),
+    [("0.0.0.0", 0, True), ("0.0.0.0", 1, False), ("127.0.0.1", 0, False)],
+)
+def test_listening_beyond_loopback_without_a_proxy_is_warned_of(
+    settings, caplog, host, proxies, warns
+):
+    settings.FAIRHOUSE_PROXY_COUNT = proxies
+    serve.warn_of_risks(host)
+    assert ("without a proxy" in caplog.text) == warns
+
+
+def test_a_failed_system_check_stops_the_start_with_one_line(monkeypatch):
+    failure = checks.Error("The game has no lobby card.", hint="Add one.")
+    monkeypatch.setattr(checks, "run_checks", lambda: [checks.Warning("Harmless."), failure])
+    with pytest.raises(SystemExit, match=r"^fairhouse: .*no lobby card\. HINT: Add one\.$"):
+        serve.main(["--only=beat"])
 
 
 def test_a_process_that_keeps_dying_stops_everything_with_a_message(tmp_path):
