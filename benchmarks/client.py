@@ -2,6 +2,7 @@
 
 import json
 import socket
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +13,7 @@ class Reply:
     status: int
     headers: dict[str, str]
     body: bytes
+    seconds: float
 
     def json(self) -> Any:
         return json.loads(self.body)
@@ -26,11 +28,10 @@ class Client:
         self._socket: socket.socket | None = None
 
     def get(self, path: str) -> Reply:
-        return self._request("GET", path, b"", self.headers)
+        return self.send("GET", path)
 
     def post(self, path: str, body: object = None, *, key: str = "") -> Reply:
-        headers = {**self.headers, "Idempotency-Key": key} if key else self.headers
-        return self._request("POST", path, json.dumps(body or {}).encode(), headers)
+        return self.send("POST", path, json.dumps(body or {}).encode(), key=key)
 
     def sign_up(self, username: str) -> None:
         body = {"username": username, "password": "a throw-away password"}
@@ -43,7 +44,9 @@ class Client:
             self._socket.close()
             self._socket = None
 
-    def _request(self, method: str, path: str, body: bytes, headers: Mapping[str, str]) -> Reply:
+    def send(self, method: str, path: str, body: bytes = b"", *, key: str = "") -> Reply:
+        sent = time.monotonic()
+        headers = {**self.headers, "Idempotency-Key": key} if key else self.headers
         lines = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
         head = f"{method} {path} HTTP/1.1\r\n{lines}Content-Length: {len(body)}\r\n\r\n"
         try:
@@ -51,24 +54,24 @@ class Client:
                 self._socket = socket.create_connection(("127.0.0.1", self.port), timeout=30)
                 self._reader = self._socket.makefile("rb")
             self._socket.sendall(head.encode() + body)
-            return self._read_reply()
+            return Reply(*self._read_reply(), seconds=time.monotonic() - sent)
         except OSError:
             self.close()
             raise
 
-    def _read_reply(self) -> Reply:
+    def _read_reply(self) -> tuple[int, dict[str, str], bytes]:
         status = int(self._read_line().split()[1])
         headers = {}
         while line := self._read_line():
             name, _, value = line.partition(": ")
             headers[name.lower()] = value
         if "content-length" in headers:
-            return Reply(status, headers, self._read(int(headers["content-length"])))
+            return status, headers, self._read(int(headers["content-length"]))
         chunks = []
         while size := int(self._read_line(), 16):
             chunks.append(self._read(size + 2)[:-2])
         self._read_line()
-        return Reply(status, headers, b"".join(chunks))
+        return status, headers, b"".join(chunks)
 
     def _read_line(self) -> str:
         line = self._reader.readline()

@@ -1,10 +1,9 @@
-"""`./run drill`: kill -9 each part of a busy house, then look for anything lost."""
+"""`./run drill`: kill, stall and crowd a busy house, then look for anything lost."""
 
 import argparse
 import json
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime, timedelta
@@ -15,6 +14,7 @@ import psycopg
 
 from benchmarks.client import Client
 from benchmarks.drill_players import DrillFailure, Gambler
+from benchmarks.drill_strains import IDLE_THREAD_SECONDS, Strains
 from benchmarks.installation import Installation
 from benchmarks.servers import Postgres, Redis, ServerMissing, wait_for
 
@@ -49,10 +49,14 @@ class Drill:
         # Enough unreported days that a worker is found in the middle of one, every time.
         self.days = [self.today - timedelta(days=ago) for ago in range(kills + 2, 1, -1)]
         for day in self.days:
-            self.house.module(
-                "benchmarks.preload", day, "--players=20", f"--rounds={_ROUNDS_A_DAY}"
-            )
-        self.webs = [stack.enter_context(self.house.web()) for _ in range(2)]
+            self.house.module("benchmarks.preload", day, "--players=1", f"--rounds={_ROUNDS_A_DAY}")
+        watched = Installation(
+            folder,
+            **self.house.environment,
+            PGAPPNAME="web",
+            GRANIAN_BLOCKING_THREADS_IDLE_TIMEOUT=str(IDLE_THREAD_SECONDS),
+        )
+        self.webs = [stack.enter_context(house.web()) for house in (watched, self.house)]
         ports = [web.port for web in self.webs]
         everyone = [Gambler(number, ports) for number in range(PLAYERS + 2)]
         self.gamblers, self.parked = everyone[:PLAYERS], everyone[PLAYERS:]
@@ -63,11 +67,14 @@ class Drill:
             stack.enter_context(self.house.background("worker", "--concurrency=1"))
             for _ in range(2)
         ]
-        stack.enter_context(self.house.background("beat"))
+        self._stack = stack
         self.slowest_503_seconds = 0.0
         self.actions_without_redis = 0
 
     def run(self) -> dict[str, object]:
+        strains = Strains(self)
+        strains.quiet_spells(self.kills + 1)
+        self._stack.enter_context(self.house.background("beat"))
         for gambler in self.gamblers:
             gambler.start()
         for _ in range(self.kills):
@@ -77,6 +84,9 @@ class Drill:
             self.kill_a_web_server(turn)
             self.kill_redis()
             self.kill_postgres()
+        strains.stall_postgres()
+        strains.stall_redis()
+        strains.crowd_in()
         for gambler in self.gamblers:
             gambler.should_stop.set()
             gambler.join(120)
@@ -94,6 +104,10 @@ class Drill:
             "open rides resumed": len(resumed),
             "actions answered with Redis down": self.actions_without_redis,
             "slowest 503 with PostgreSQL down, seconds": round(self.slowest_503_seconds, 3),
+            **strains.figures,
+            "longest wait for an answer or a 503, seconds": round(
+                max(gambler.longest_wait_seconds for gambler in everyone), 2
+            ),
             "reports made": self.query("SELECT count(*) FROM reconciliation_report")[0][0],
             "problems": problems,
         }
@@ -141,12 +155,10 @@ class Drill:
         self.postgres.kill()
         for web in self.webs:
             with closing(Client(web.port, self.parked[0].client.headers)) as client:
-                sent = time.monotonic()
                 reply = client.post(
                     "/api/v1/roulette/spins/", {"bets": [{"key": "n:1", "stake": 1}]}
                 )
-                waited = time.monotonic() - sent
-            self.slowest_503_seconds = max(self.slowest_503_seconds, waited)
+            self.slowest_503_seconds = max(self.slowest_503_seconds, reply.seconds)
             if reply.status != 503 or "retry-after" not in reply.headers:
                 raise DrillFailure(f"With PostgreSQL down a bet got {reply.status}, not a 503.")
         self.postgres.start()

@@ -11,6 +11,7 @@ from typing import Any
 
 from benchmarks.client import Client
 
+PROMPT_SECONDS = 15
 _MOST_ACTIONS = 100_000
 _MOST_TRIES = 600
 _FACES = ("omote", "ura")
@@ -28,6 +29,7 @@ class Gambler(threading.Thread):
         self.acknowledged: dict[str, dict[str, Any]] = {}
         self.ride: dict[str, Any] | None = None
         self.actions = self.retries = 0
+        self.longest_wait_seconds = 0.0
         self.failure: Exception | None = None
         self.should_stop = threading.Event()
         self._ports = ports
@@ -57,12 +59,15 @@ class Gambler(threading.Thread):
         """Sends one action until a server answers it. Any refusal means that state was lost."""
         key = uuid.uuid4().hex
         for _ in range(_MOST_TRIES):
+            sent = time.monotonic()
             try:
                 reply = self.client.post(f"/api/v1/{route}", body, key=key)
                 if reply.status != 503:
                     break
             except OSError:
                 pass
+            finally:
+                self.longest_wait_seconds = max(self.longest_wait_seconds, time.monotonic() - sent)
             self.retries += 1
             self.client.close()
             self.client.port = self._chance.choice(self._ports)
@@ -86,6 +91,8 @@ class Gambler(threading.Thread):
         """Each way in which the house's record differs from what this player was told."""
         if self.failure:
             yield str(self.failure)
+        if self.longest_wait_seconds > PROMPT_SECONDS:
+            yield f"An action had neither answer nor 503 for {self.longest_wait_seconds:.1f} s."
         stored = list(self._stored_rounds())
         times_stored = Counter(record["id"] for record in stored)
         for round_id in self.acknowledged:

@@ -5,7 +5,7 @@ from benchmarks.servers import ServerMissing
 
 
 @pytest.mark.processes
-def test_killing_each_part_of_a_busy_house_loses_nothing():
+def test_a_house_that_is_killed_stalled_and_crowded_answers_promptly_and_loses_nothing():
     try:
         results = drill.run(kills=1)
     except ServerMissing as missing:
