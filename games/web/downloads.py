@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime
 from decimal import Decimal
@@ -12,7 +13,8 @@ from django.utils.http import content_disposition_header
 
 Cell = str | int | float | Decimal | date | datetime | None
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "＝", "＋", "－", "＠")
+# A spreadsheet may split on another separator than ours, and so begin a cell inside our text.
+_FORMULA_START = re.compile(r"""(?:^|(?<=[,;\t\r\n]))(?=[ "]*[-=+@＝＋－＠])|^(?= *[\t\r\n])""")
 _CHUNK_CHARACTERS = 2**16
 
 
@@ -50,10 +52,10 @@ def amount(cents: int) -> Decimal:
 
 def _csv_text(cell: Cell, decimal_comma: bool) -> str:
     if isinstance(cell, str):
-        return f"'{cell}" if cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell
+        return _FORMULA_START.sub("'", cell)
     if isinstance(cell, Decimal | float):
         return str(cell).replace(".", ",") if decimal_comma else str(cell)
     if isinstance(cell, datetime):
-        local = cell.astimezone(timezone.get_default_timezone())
-        return local.replace(tzinfo=None).isoformat(" ", "seconds")
+        local = cell if cell.tzinfo is None else timezone.make_naive(cell)
+        return local.isoformat(" ", "seconds")
     return "" if cell is None else str(cell)

@@ -2,6 +2,7 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
+from games.house.models import House
 from games.storage import clock
 
 
@@ -27,6 +28,9 @@ class Request(models.Model):
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+"
     )
     reason = models.TextField(blank=True)
+    last_transfer_id = models.BigIntegerField(
+        default=0, help_text="The ledger's end as the checks began. They saw nothing beyond it."
+    )
 
     class Meta:
         abstract = True
@@ -109,9 +113,17 @@ class Resolution(Signature):
         return f"resolution of report {self.report_id}"
 
 
+def present_review_settings() -> dict[str, int]:
+    house = House.current()
+    return {"payout_cents": house.review_payout_cents, "multiple": house.review_multiple}
+
+
 class MonthClose(Signature):
     month = models.DateField(unique=True, help_text="Its first day.")
     reports = models.ManyToManyField(Report, related_name="month_closes")
+    review_settings = models.JSONField(
+        default=present_review_settings, help_text="What made a payout large at the close."
+    )
 
     class Meta:
         verbose_name = "month"

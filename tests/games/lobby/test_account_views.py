@@ -169,7 +169,7 @@ def test_a_limit_tightens_at_once_and_loosens_after_a_day(web, player):
     web.post("/account/limits/week/", {"week-amount": "10,50"})
     assert "weekly loss limit of 10.50" in text_of(spin_20())
     page = web.post("/account/limits/week/", {"week-amount": "50"}, follow=True)
-    assert "Stays at 10.00" in text_of(page)
+    assert "Stays at 10.50" in text_of(page)
     assert spin_20().status_code == 409
     with clock.fixed_at(clock.now() + timedelta(hours=24)):
         assert spin_20().status_code == 200

@@ -5,6 +5,7 @@ import io
 import shutil
 import subprocess
 from datetime import UTC, date, datetime
+from decimal import Decimal
 
 import openpyxl
 import pytest
@@ -12,16 +13,20 @@ from rest_framework.test import APIClient
 
 from benchmarks.preload import preload
 from games.house.models import Event, House
+from games.lobby.accounts import create_guest, keep_guest_account
 from games.players.locking import lock_player
 from games.rounds.models import Round
 from games.rounds.rotation import rotate_for_player
 from games.storage import clock
 from games.wallet.models import Wallet
 from games.wallet.services import adjust
-from tests.factories import PlayerFactory
-from tests.playing import api_client, ride
+from tests.factories import PASSWORD, PlayerFactory
+from tests.playing import api_client, ride, set_balance
 from tests.verification.reconciliation.house import DAY, bet, day, on, reconciled, tamper
 from verification.reconciliation.exports import files, listed, workbook
+from verification.reconciliation.models import Resolution
+from verification.reconciliation.reports import approvals
+from verification.reconciliation.reports.days import catch_up
 from verification.reconciliation.serializers import ReportSerializer
 
 REPORTS = "/api/v1/reconciliations/"
@@ -271,3 +276,49 @@ def test_a_file_states_the_currency_that_its_reports_were_made_in(api, played, s
     reconciled(day(2))
     assert ["Currency", "play money"] in csv_rows(api, date=DAY)
     assert ["Currency", "play money, then EUR"] in csv_rows(api, month="2024-03")
+
+
+def test_the_running_months_lists_add_up_to_its_totals(api, player, played):
+    for when in (day(2), day(3)):
+        with on(when, hours=1):
+            bet(player, wins=True, stake_cents=50_00)
+            set_balance(player, 700_00 + when.day)
+
+    def total(table, column):
+        return sum(Decimal(row[column]) for row in csv_table(api, table=table, month="2024-03"))
+
+    assert total("rounds", "Stake") == total("games", "Stakes") == 120
+    assert total("large_payouts", "Payout") == total("games", "Payouts") == 1080
+    balances = csv_table(api, table="balances", month="2024-03")[-1]
+    assert total("adjustments", "Amount") == Decimal(balances["Adjustments"]) == Decimal("-75.61")
+    assert total("player_balances", "Closing balance") == Decimal(balances["Closing"])
+
+
+def test_a_closed_month_downloads_the_same_whatever_changes_later(db, finance, settings):
+    with on(date(2024, 3, 31)):
+        guest = create_guest()
+        bet(guest, wins=True, stake_cents=30_00)
+        set_balance(guest, 500_00)
+    api = api_client(finance)
+    with on(date(2024, 4, 2)):
+        (report, _) = catch_up()
+        approvals.sign_off(report=report, actor=finance)
+        approvals.close_month(month=DAY, actor=finance)
+        closed = [
+            download(api, month="2024-03", format="csv", table=t) for t in ("report", "rounds")
+        ]
+        large = csv_table(api, date="2024-03-31", table="large_payouts")
+    assert [row["Payout"] for row in large] == ["1080.00"]
+
+    with on(date(2024, 4, 3)):
+        House.objects.create(review_payout_cents=5_000_00)
+        keep_guest_account(player_id=guest.pk, username="renamed", password=PASSWORD)
+        Resolution.objects.create(report=report, actor=finance, note="An afterthought")
+        with on(date(2024, 3, 31)):
+            bet(PlayerFactory(), wins=True)
+        assert csv_table(api, date="2024-03-31", table="large_payouts") == large
+        settings.TIME_ZONE = "America/Los_Angeles"
+        later = [
+            download(api, month="2024-03", format="csv", table=t) for t in ("report", "rounds")
+        ]
+    assert later == closed

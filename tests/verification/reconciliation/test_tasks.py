@@ -120,9 +120,9 @@ def test_the_command_may_finish_a_day_that_workers_have_begun(many_parts, queue)
     assert (Report.objects.count(), Run.objects.count()) == (1, 0)
 
 
-def test_a_sweep_with_nothing_due_is_four_small_queries(player, queue, django_assert_num_queries):
+def test_a_sweep_with_nothing_due_is_six_small_queries(player, queue, django_assert_num_queries):
     reconciled()
-    with on(day(1)), django_assert_num_queries(4):
+    with on(day(1)), django_assert_num_queries(6):
         tasks.reconcile_due_days()
     assert queue == []
 

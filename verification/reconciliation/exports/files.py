@@ -10,7 +10,7 @@ from games.house.events import record_event
 from games.players.models import Player
 from games.web.downloads import Cell, csv_download, download
 from verification.reconciliation.exports import listed, reported, workbook
-from verification.reconciliation.exports.sheets import Row, Sheet, statement
+from verification.reconciliation.exports.sheets import Row, Sheet, in_zone, statement
 from verification.reconciliation.reports.periods import Period
 
 TABLES: dict[str, Callable[[Period], Sheet]] = {
@@ -38,8 +38,8 @@ MAX_ROUNDS_IN_A_WORKBOOK = 200_000
 def download_period(
     *, period: Period, table: str, file_format: str, decimal_comma: bool, actor: Player
 ) -> StreamingHttpResponse:
-    too_many = listed.settled_in(period)[MAX_ROUNDS_IN_A_WORKBOOK:]
-    if (table, file_format) == ("rounds", "xlsx") and too_many.exists():
+    is_workbook_of_rounds = (table, file_format) == ("rounds", "xlsx")
+    if is_workbook_of_rounds and listed.count_rounds(period) > MAX_ROUNDS_IN_A_WORKBOOK:
         detail = f"A workbook takes up to {MAX_ROUNDS_IN_A_WORKBOOK:,} rounds. Choose CSV."
         raise Refusal(Code.INVALID_REQUEST, detail)
     filename = f"fairhouse-{table}-{period}.{file_format}".replace(" ", "-").replace("_", "-")
@@ -50,7 +50,7 @@ def download_period(
         subject=filename,
         after={"period": str(period), "table": table, "format": file_format},
     )
-    tables = (TABLES[name](period) for name in _table_names(table, period))
+    tables = (in_zone(TABLES[name](period), period.zone) for name in _table_names(table, period))
     if file_format == "csv":
         return csv_download(filename, _csv_rows(tables, facts), decimal_comma=decimal_comma)
     return download(filename, workbook.workbook_chunks(tables, facts), workbook.CONTENT_TYPE)

@@ -113,6 +113,8 @@ def findings(period: Period) -> Sheet:
 
 def resolutions(period: Period) -> Sheet:
     recorded = Resolution.objects.filter(report__date__range=(period.first, period.last))
+    if period.close:
+        recorded = recorded.filter(created_at__lte=period.last_changed_at)
     rows = recorded.order_by("report__date", "pk").values_list(
         "report__date", "report__version", "created_at", "actor__username", "note"
     )

@@ -1,9 +1,11 @@
 """One description of a table, which the admin, the terminal, CSV and XLSX each draw."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from datetime import date, datetime
+from dataclasses import dataclass, replace
+from datetime import date, datetime, tzinfo
 from decimal import Decimal
+
+from django.utils import timezone
 
 from games.storage import clock
 from games.web.downloads import Cell, amount
@@ -30,20 +32,32 @@ def money(cents: object) -> Cell:
     return amount(cents) if isinstance(cents, int) else str(cents)
 
 
+def in_zone(sheet: Sheet, zone: tzinfo) -> Sheet:
+    """With its times as that zone's clocks showed them, which is all that a spreadsheet holds."""
+    rows = (
+        [timezone.make_naive(cell, zone) if type(cell) is datetime else cell for cell in row]
+        for row in sheet.rows
+    )
+    return replace(sheet, rows=rows)
+
+
 def statement(period: Period) -> list[tuple[str, Cell]]:
     """What every file says about itself."""
     facts: list[tuple[str, Cell]] = [
         ("Period", str(period)),
         ("Time zone", period.time_zone),
         ("Currency", period.currency),
-        ("Generated", clock.local_text(clock.now())),
+        ("Generated", clock.local_text(period.last_changed_at, period.zone)),
     ]
     if any(report.provisional for report in period.reports):
-        facts.append(("Provisional", f"Up to {clock.local_text(period.ends_at)}"))
+        facts.append(
+            ("Provisional", f"Up to {clock.local_text(period.reports[-1].ends_at, period.zone)}")
+        )
     if period.missing:
         facts.append(("Days without a report", schedule.describe_days(period.missing)))
     if close := period.close:
-        facts.append(("Month closed", f"{clock.local_text(close.created_at)} by {close.actor}"))
+        closed_at = clock.local_text(close.created_at, period.zone)
+        facts.append(("Month closed", f"{closed_at} by {close.actor}"))
     if restated := [pinned.date for pinned, _ in period.restatements]:
         facts.append(("Restated since", schedule.describe_days(restated)))
     return facts
@@ -58,7 +72,7 @@ def shown(cell: Cell) -> str:
     if isinstance(cell, int):
         return f"{cell:,}"
     if isinstance(cell, datetime):
-        return clock.local_text(cell)
+        return clock.local_text(cell) if cell.tzinfo else cell.isoformat(" ", "seconds")
     return cell.isoformat() if isinstance(cell, date) else cell or ""
 
 

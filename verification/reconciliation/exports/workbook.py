@@ -7,7 +7,6 @@ from decimal import Decimal
 from itertools import chain, islice
 from typing import Any
 
-from django.utils import timezone
 from xlsxwriter import Workbook
 
 from games.web.downloads import Cell
@@ -107,9 +106,7 @@ class _Writer:
         if cell is None:
             return
         style = self._formats.get(type(cell))
-        if isinstance(cell, datetime):
-            sheet.write_datetime(row, place, timezone.make_naive(cell), style)
-        elif isinstance(cell, date):
+        if isinstance(cell, date):
             sheet.write_datetime(row, place, cell, style)
         elif is_number(cell):
             sheet.write_number(row, place, cell, style)

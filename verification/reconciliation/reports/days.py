@@ -33,10 +33,8 @@ def reconcile_day(*, day: date, actor: Player | None = None, reason: str = "") -
 
 
 def catch_up(*, until: date | None = None) -> list[Report]:
-    """Reconciles, in order, the closed days that lack a report."""
-    runs = map(schedule.next_run, schedule.days_without_report(until=until))
-    # A worker may have reached a day since the list was made.
-    return [_check_and_store(run) for run in runs if run.version == 1]
+    """Reconciles, in order, the closed days that lack a report or have outgrown it."""
+    return [_check_and_store(run) for run in schedule.due_runs(until=until)]
 
 
 def provisional_report(day: date) -> Report:
@@ -44,6 +42,7 @@ def provisional_report(day: date) -> Report:
     run = schedule.next_run(day)
     with _settled_view() as now:
         run.version, run.ends_at = 0, max(run.starts_at, min(run.ends_at, now))
+        run.last_transfer_id = schedule.ledger_end()
         return _check(run)
 
 

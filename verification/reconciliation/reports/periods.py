@@ -4,6 +4,7 @@ from calendar import monthrange
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
+from zoneinfo import ZoneInfo
 
 from django.conf import settings
 from django.utils import timezone
@@ -38,7 +39,7 @@ class Period:
     def days(self) -> list[tuple[date, Report | None]]:
         """Every day that has a report or should come to have one."""
         reports = {report.date: report for report in self.reports}
-        opened = schedule.first_day() or date.max
+        opened = (not self.close and schedule.first_day()) or date.max
         return [
             (day, reports.get(day))
             for day in schedule.days_between(self.first, min(self.last, schedule.today()))
@@ -50,16 +51,16 @@ class Period:
         return [day for day, report in self.days if report is None]
 
     @property
-    def starts_at(self) -> datetime:
-        if self.reports and self.reports[0].date == self.first:
-            return self.reports[0].starts_at
-        return clock.day_start(self.first)
+    def last_changed_at(self) -> datetime:
+        """Now, except for a closed month, which only a restatement can add to."""
+        if self.close is None:
+            return clock.now()
+        return max([self.close.created_at, *(later.created_at for _, later in self.restatements)])
 
     @property
-    def ends_at(self) -> datetime:
-        if self.reports and self.reports[-1].date == self.last:
-            return self.reports[-1].ends_at
-        return min(clock.day_bounds(self.last)[1], clock.now())
+    def zone(self) -> ZoneInfo:
+        """In which times are shown, whatever the house's zone has been set to since."""
+        return ZoneInfo(self.reports[-1].time_zone if self.reports else settings.TIME_ZONE)
 
     @property
     def time_zone(self) -> str:

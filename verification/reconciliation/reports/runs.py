@@ -56,13 +56,11 @@ def do_part(part_id: int) -> bool:
 
 def _current_run() -> Run | None:
     run = Run.objects.order_by("date").first()
-    due = schedule.days_without_report(until=run.date - schedule.ONE_DAY if run else None)
-    if not due:
+    if run and run.parts.exists():
         return run
-    run = schedule.next_run(due[0])
-    if run.version == 1:  # Otherwise another process has just stored the day.
+    if due := next(schedule.due_runs(until=run.date - schedule.ONE_DAY if run else None), None):
         with suppress(IntegrityError), transaction.atomic():
-            run.save()
+            due.save()
     return Run.objects.order_by("date").first()
 
 

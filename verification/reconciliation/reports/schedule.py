@@ -1,11 +1,12 @@
 """Which days are closed, which lack a report, and between which moments each one runs."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from itertools import groupby
 
-from django.db.models import Min
+from django.db.models import Count, Max, Min
 from django.utils import timezone
 
 from games.core.refusals import Code, Refusal, quoted
@@ -19,6 +20,7 @@ GRACE = timedelta(minutes=5)
 # Keeps a corrupt timestamp, or a mistyped year, from calling for centuries of reports.
 EARLIEST_DAY = date(2020, 1, 1)
 ONE_DAY = timedelta(days=1)
+_OVERTAKEN = "Transfers were dated into this day, or an earlier one, after its report."
 
 
 def parse_day(typed: str) -> date:
@@ -50,6 +52,10 @@ def first_day() -> date | None:
     return first and clock.business_date(first)
 
 
+def ledger_end() -> int:
+    return Transfer.objects.aggregate(id=Max("pk"))["id"] or 0
+
+
 def days_between(first: date, last: date) -> list[date]:
     return [first + ONE_DAY * offset for offset in range((last - first).days + 1)]
 
@@ -63,6 +69,42 @@ def days_without_report(*, until: date | None = None) -> list[date]:
     return [day for day in days_between(first, last) if day not in reported]
 
 
+def due_runs(*, until: date | None = None) -> Iterator[Run]:
+    """An unsaved run for each closed day that lacks a report or has outgrown it, oldest first."""
+    versions = dict.fromkeys(days_without_report(until=until), 1)
+    for report in _overtaken_reports(min(until or date.max, last_closed_day())):
+        versions[report.date] = report.version + 1
+    for day, version in sorted(versions.items()):
+        run = next_run(day, reason=_OVERTAKEN if version > 1 else "")
+        # Otherwise another process has reached the day since the list was made.
+        if run.version == version:
+            yield run
+
+
+def _overtaken_reports(until: date) -> list[Report]:
+    """Those that missed a transfer dated before their end, as a wrong clock can make them."""
+    reports = Report.objects.latest_versions().defer("figures", "findings").order_by("date")
+    # Days are checked again in order, so the last stays overtaken for as long as any is.
+    last = reports.last()
+    if last is None or (earliest := _earliest_missed_by(last)) is None:
+        return []
+    return [
+        report
+        for report in reports.filter(ends_at__gt=earliest, date__lte=until)
+        if report.last_transfer_id <= last.last_transfer_id or _earliest_missed_by(report)
+    ]
+
+
+def _earliest_missed_by(report: Report) -> datetime | None:
+    missed = Transfer.objects.filter(
+        pk__gt=report.last_transfer_id,
+        created_at__gte=clock.day_start(EARLIEST_DAY),
+        created_at__lt=report.ends_at,
+    )
+    # Counting too keeps the database from walking all of history in order of time.
+    return missed.aggregate(at=Min("created_at"), count=Count("pk"))["at"]
+
+
 def next_run(day: date, *, actor: Player | None = None, reason: str = "") -> Run:
     """An unsaved run for the day's next version.
 
@@ -72,6 +114,7 @@ def next_run(day: date, *, actor: Player | None = None, reason: str = "") -> Run
     near = Report.objects.latest_versions().filter(date__range=(day - ONE_DAY, day + ONE_DAY))
     reports = {report.date: report for report in near.defer("figures", "findings")}
     run = Run(date=day, version=1, requested_by=actor, reason=reason)
+    run.last_transfer_id = ledger_end()
     if last := reports.get(day):
         run.version, run.time_zone = last.version + 1, last.time_zone
         run.starts_at, run.ends_at = last.starts_at, last.ends_at
