@@ -58,9 +58,11 @@ def _current_run() -> Run | None:
     run = Run.objects.order_by("date").first()
     if run and run.parts.exists():
         return run
-    if due := next(schedule.due_runs(until=run.date - schedule.ONE_DAY if run else None), None):
-        with suppress(IntegrityError), transaction.atomic():
-            due.save()
+    due = next(schedule.due_runs(until=run.date - schedule.ONE_DAY if run else None), None)
+    if due is None:
+        return run
+    with suppress(IntegrityError), transaction.atomic():
+        due.save()
     return Run.objects.order_by("date").first()
 
 
