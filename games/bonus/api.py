@@ -8,10 +8,11 @@ from rest_framework.response import Response
 from games.bonus import jobs, library, results
 from games.bonus.base_forms import JsonForm
 from games.bonus.engine import limits
-from games.bonus.engine.numbers import number_text
+from games.bonus.engine.numbers import cell_text
 from games.bonus.engine.parsing import Source, bonus_document, parse_bonus
 from games.bonus.engine.question import ask
 from games.bonus.models import PENDING, JobStatus, Pricing
+from games.bonus.orders import Order
 from games.bonus.schema import (
     BonusSerializer,
     FinishedJobSerializer,
@@ -60,13 +61,12 @@ class PassportsView(ApiView):
         try:
             return Response(results.work_out(Source(bonus), question).passport)
         except limits.TooMuchWork:
-            entries = options | {
-                "text": json.dumps(
-                    bonus_document(bonus), ensure_ascii=False, separators=(",", ":")
-                ),
-                "at": "; ".join(map(number_text, question.at)),
-            }
-            job = jobs.enqueue(form=JsonForm.slug, entries=entries, owner_id=request.user.pk)
+            text = json.dumps(bonus_document(bonus), ensure_ascii=False, separators=(",", ":"))
+            options["at"] = "; ".join(map(cell_text, question.at))
+            order = Order(version=1, options=options, text=text)
+            job = jobs.enqueue(
+                form=JsonForm.slug, order=order, upload=None, owner_id=request.user.pk
+            )
             return _pending(job)
 
 

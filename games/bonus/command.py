@@ -1,23 +1,27 @@
 """`fairhouse odds`: a bonus passport from a file, without Django."""
 
 import argparse
+import shlex
 import sys
+from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any
 
 from games.bonus.engine import limits
 from games.bonus.engine.limits import invalid
-from games.bonus.engine.parsing import Source, bonus_document, parse_bonus
+from games.bonus.engine.parsing import Source, bonus_document, parse_bonus, parse_source
 from games.bonus.engine.pricing import price
 from games.bonus.engine.question import ask
 from games.bonus.exports import distribution_csv, passport_json
-from games.bonus.sheets.files import file_text, is_workbook, unpacked_size
-from games.bonus.sheets.sources import table_source
-from games.bonus.sheets.tables import MixedVersions, read_table
+from games.bonus.sheets import totals
+from games.bonus.sheets.choices import Choices, Preview, Unsettled
+from games.bonus.sheets.files import check_size, file_text
+from games.bonus.sheets.tables import read_table
+from games.bonus.sheets.workbooks import is_workbook
 from games.bonus.terminal import print_passport, progress_bar
 from games.core.refusals import Refusal
 
 _BAD_INPUT, _INTERRUPTED = 2, 130
+_MAIN_ROLES = "win, profit, stake, chance, one_in, weight"
 _SETTINGS = ("spins", "multiplier", "max_win", "buy_price", "trigger_chance", "base_rtp")
 
 
@@ -29,8 +33,7 @@ def main(arguments: list[str]) -> int:
     try:
         _run(options)
     except Refusal as refusal:
-        hint = " Use --game-version." if isinstance(refusal, MixedVersions) else ""
-        print(f"{refusal.detail}{hint}", file=sys.stderr)
+        print(refusal.detail, file=sys.stderr)
         return _BAD_INPUT
     except KeyboardInterrupt:
         return _INTERRUPTED
@@ -55,6 +58,17 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument_group("for a pay table or a log").add_argument
     add("--spins", metavar="N", help="play N free spins; without it each row is a whole bonus")
     add("--multiplier", metavar="M", help="one multiplier, or one for each spin: '1, 2, 3'")
+    add(
+        "--column",
+        action="append",
+        metavar="ROLE=COLUMN",
+        help=f"read only the columns named so, by heading or number; roles: {_MAIN_ROLES}",
+    )
+    add("--win-unit", metavar="U", help="multiply each win: 0.01 for hundredths of the stake")
+    add("--where", action="append", metavar="COLUMN=VALUE", help="read only these rows")
+    add("--rest-loses", action="store_true", help="what the chances lack of 1 pays 0")
+    add("--totals", choices=totals.ANSWERS, help="for rows that could be totals or results")
+    add("--table", metavar="N", help="the table to read, if one stands below another")
     add("--sheet", metavar="NAME", help="the sheet to read, if several hold a table")
     add("--game-version", metavar="V", help="the version to read, if the file mixes several")
     add = parser.add_argument_group("these replace a bonus file's own values").add_argument
@@ -101,19 +115,42 @@ def _read(name: str) -> bytes:
 
 
 def _source(data: bytes, options: argparse.Namespace) -> Source:
-    settings: dict[str, Any] = {
-        name: value for name in _SETTINGS if (value := getattr(options, name)) is not None
-    }
-    unpacked_size(data)
-    text = "" if is_workbook(data) else file_text(data)
-    if text.lstrip().startswith("{") or (text and options.file.lower().endswith(".json")):
-        bonus = parse_bonus(text)
-        return Source(parse_bonus(bonus_document(bonus) | settings) if settings else bonus)
+    settings = {name: value for name in _SETTINGS if (value := getattr(options, name)) is not None}
+    check_size(len(data))
+    text = None if is_workbook(data) else file_text(data)
+    if text and (text.lstrip().startswith("{") or options.file.lower().endswith(".json")):
+        source = parse_source(text)
+        return replace(source, bonus=parse_bonus(bonus_document(source.bonus) | settings))
 
     if "multiplier" in settings and "spins" not in settings:
         raise invalid("--multiplier needs --spins.")
-    table = read_table(data, options.sheet)
-    if "spins" in settings:
-        return table_source(table, "free_spins", settings, options.game_version)
-    table.notes.append("Each row was taken as a whole bonus. If it is one spin, give --spins.")
-    return table_source(table, "wheel", settings, options.game_version)
+    kind = "free_spins" if "spins" in settings else "wheel"
+    given = {field.name: getattr(options, field.name) for field in fields(Choices)}
+    choices = Choices(**{name: value for name, value in given.items() if value})
+    preview: Preview = {}
+    try:
+        source = read_table(
+            data if text is None else text, {"kind": kind, **settings}, choices, preview
+        )
+    except Unsettled as question:
+        raise invalid(f"{question.detail} Use {_options_for(question, preview)}") from None
+    whole = "Each row was taken as a whole bonus. If it is one spin, give --spins."
+    return replace(source, notes=[*source.notes, whole]) if kind == "wheel" else source
+
+
+def _options_for(question: Unsettled, preview: Preview) -> str:
+    """The options that answer a question, ready to be pasted into a shell."""
+
+    def option(choice: str, answer: str) -> str:
+        printable = "".join(c if c.isprintable() else "?" for c in answer)
+        return f"--{choice.replace('_', '-')} {answer and shlex.quote(printable)}".strip()
+
+    if question.choice != "column" or question.answers:
+        return " or ".join(option(question.choice, a) for a in question.answers[:5] or [""])
+    options = [
+        option("column", f"{c['role']}={c['name']}") for c in preview["columns"] if c["role"]
+    ]
+    if unit := preview.get("suggested_unit"):
+        options.append(option("win_unit", unit))
+    proposal = f" So far, the lab would read: {' '.join(options)}" if options else ""
+    return f"--column ROLE=COLUMN for each column to read ({_MAIN_ROLES}).{proposal}"

@@ -18,11 +18,23 @@ def side_by_side(passports: list[Passport], names: list[str]) -> Iterator[Sectio
         if not present:
             continue
         columns = [_values(sections[key]) if key in sections else {} for sections in each]
-        labels = list(dict.fromkeys(label for column in columns for label in column))
+        labels = _merged_labels(columns)
         rows = [[label, *(column.get(label, _MISSING) for column in columns)] for label in labels]
         first_heading = present[0].headings[0] if present[0].headings else "Figure"
         yield Section(key, present[0].title, rows, [first_heading, *names])
     yield _big_wins(passports, names)
+
+
+def _merged_labels(columns: list[dict[str, str]]) -> list[str]:
+    """A row that only one passport has stays under the row that it follows there."""
+    labels: list[str] = []
+    for column in columns:
+        place = 0
+        for label in column:
+            if label not in labels:
+                labels.insert(place, label)
+            place = labels.index(label) + 1
+    return labels
 
 
 def _values(section: Section) -> dict[str, str]:

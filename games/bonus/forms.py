@@ -14,7 +14,7 @@ def _groups(
         "The bonus": (*rules, "buy_price", "max_win", "name"),
         **folded,
         "The whole game": ("trigger_chance", "base_rtp"),
-        "More figures and options": (*(name for name in OPTIONS if hit or name != "hit"), "sheet"),
+        "More figures and options": tuple(name for name in OPTIONS if hit or name != "hit"),
     }
 
 
@@ -30,11 +30,13 @@ class FreeSpinsForm(TableForm):
         "column. A log has a “win” column, and a “stake” column if its wins are money.",
         "chance, pays\n60%, 0\n25%, 0.5\n10%, 2\n4%, 10\n1%, 50",
     )
-    spins = fields.short("Free spins", "Up to 1,000.", initial="10", required=True)
-    multiplier = fields.short("Multiplier", "Or a ladder, such as 1, 2, 3. The last repeats.", "1")
-    retrigger_chance = fields.short("Retrigger chance", "On each spin, such as 1/40.")
-    retrigger_spins = fields.short("Spins added", "By each retrigger.")
-    retrigger_max_spins = fields.short("Max spins", "In all, retriggers included.")
+    spins = fields.number("Free spins", "Up to 1,000.", initial="10", required=True)
+    multiplier = fields.number(
+        "Multiplier", "Or a ladder, such as 1, 2, 3. The last repeats.", "1", many=True
+    )
+    retrigger_chance = fields.number("Retrigger chance", "On each spin, such as 1/40.")
+    retrigger_spins = fields.number("Spins added", "By each retrigger.")
+    retrigger_max_spins = fields.number("Max spins", "In all, retriggers included.")
     hit = fields.hit()
 
 
@@ -49,8 +51,8 @@ class StickyForm(TableForm):
         "state, chance, pays, next, add_spins\nno wild, 85%, 0.5\nno wild, 15%, 1, one wild, 1\n"
         "one wild, 100%, 3",
     )
-    spins = fields.short("Spins", "At the start.", initial="8", required=True)
-    max_spins = fields.short("Max spins", "In all. Needed if rows add spins.")
+    spins = fields.number("Spins", "At the start.", initial="8", required=True)
+    max_spins = fields.number("Max spins", "In all. Needed if rows add spins.")
     start = fields.short("Start state", "The table's first, if empty.")
 
 
@@ -68,15 +70,15 @@ class HoldAndSpinForm(TableForm):
         "“adds”) or an extender (with “adds_cells”).",
         "weight, pays, special, adds\n70, 1\n25, 5\n3, 0, collector\n2, 0, booster, 1",
     )
-    cells = fields.short("Cells", "Up to 100.", initial="15", required=True)
-    start_coins = fields.short(
+    cells = fields.number("Cells", "Up to 100.", initial="15", required=True)
+    start_coins = fields.number(
         "Start coins", "On the grid at the start.", initial="6", required=True
     )
-    respins = fields.short("Respins", "After each landing.", initial="3", required=True)
-    cell_chance = fields.short("Cell chance", "Per empty cell and respin, such as 5%.")
-    respin_chance = fields.short("Or respin chance", "Of any landing on the first respin.")
-    full_grid_pays = fields.short("Full grid pays", "In stakes, on top of the coins.")
-    max_cells = fields.short("Max cells", "Needed with extenders.")
+    respins = fields.number("Respins", "After each landing.", initial="3", required=True)
+    cell_chance = fields.number("Cell chance", "Per empty cell and respin, such as 5%.")
+    respin_chance = fields.number("Or respin chance", "Of any landing on the first respin.")
+    full_grid_pays = fields.number("Full grid pays", "In stakes, on top of the coins.")
+    max_cells = fields.number("Max cells", "Needed with extenders.")
 
 
 class WheelForm(TableForm):

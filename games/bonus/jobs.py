@@ -1,4 +1,4 @@
-"""Pricing a form: at once if that is quick, otherwise as a job for the odds worker.
+"""Pricing an order: at once if that is quick, otherwise as a job for the odds worker.
 
 A job's state is in its row. A lost message is sent again by the sweep, and a repeated one finds
 the job already claimed.
@@ -6,9 +6,9 @@ the job already claimed.
 
 import json
 import logging
+import threading
 import time
 from datetime import timedelta
-from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -16,11 +16,13 @@ from celery import current_app
 from django.db import IntegrityError, transaction
 from django.db.models import F, QuerySet
 
-from games.bonus import results
-from games.bonus.base_forms import LabForm
+from games.bonus import library, results
 from games.bonus.engine.limits import TooMuchWork
-from games.bonus.forms import FORMS
+from games.bonus.engine.parsing import Source
+from games.bonus.engine.question import ask
 from games.bonus.models import PENDING, JobStatus, Pricing
+from games.bonus.orders import Order, Upload, read_bonus
+from games.bonus.sheets.choices import Preview
 from games.core.refusals import Code, Refusal
 from games.storage import clock
 
@@ -33,6 +35,8 @@ RESEND_AFTER = timedelta(seconds=50)
 LOST_AFTER = timedelta(minutes=3)
 _REPORT_EVERY_SECONDS = 0.5
 _MOST_WINS_STORED_AT_ONCE = 100_000
+_NUDGE_WAIT_SECONDS = 0.2
+_spare_threads = threading.BoundedSemaphore(8)
 _CUT_OFF = (
     f"The work on this bonus was cut off {MAX_ATTEMPTS} times. Send it again, or make it smaller."
 )
@@ -42,38 +46,30 @@ class _Superseded(Exception):
     """The job was cancelled, or given to another attempt."""
 
 
-def submit(*, form: LabForm, owner_id: int | None) -> Pricing | None:
-    """The finished or queued pricing; None if the form has errors to show."""
-    # The worker starts from what was sent, so that its passport has the same notes on the file.
-    queue = partial(
-        enqueue, form=form.slug, entries=dict(form.entries), upload=form.upload, owner_id=owner_id
-    )
+def price_now(
+    *,
+    form: str,
+    order: Order,
+    upload: Upload | None,
+    source: Source,
+    preview: Preview,
+    owner_id: int | None,
+) -> Pricing | None:
+    """The finished pricing of an order that has been read; None if it would take long."""
     try:
-        if form.is_long_to_read():
-            return queue()
-        if not form.is_valid():
-            return None
-        try:
-            priced = results.work_out(form.source, form.question)
-            if len(priced.distribution.wins) > _MOST_WINS_STORED_AT_ONCE:
-                raise TooMuchWork
-        except TooMuchWork:
-            return queue()
-    except Refusal as refusal:
-        form.refuse(refusal.detail)
+        priced = results.work_out(source, ask(**order["options"]))
+    except TooMuchWork:
         return None
-    finished = results.finished_fields(priced)
+    if len(priced.distribution.wins) > _MOST_WINS_STORED_AT_ONCE:
+        return None
     with transaction.atomic():
-        pricing = Pricing.objects.create(
-            owner_id=owner_id, form=form.slug, entries_json=json.dumps(form.entries), **finished
-        )
-        results.store_distribution(pricing, priced, keep_alive=lambda: None)
+        pricing = library.add(owner_id=owner_id, form=form, order=order, upload=upload)
+        outcome = results.store(pricing, priced, keep_alive=lambda: None)
+        _finish(Pricing.objects.filter(id=pricing.id), pricing, preview, outcome)
     return pricing
 
 
-def enqueue(
-    *, form: str, entries: dict[str, str], upload: bytes | None = None, owner_id: int | None
-) -> Pricing:
+def enqueue(*, form: str, order: Order, upload: Upload | None, owner_id: int | None) -> Pricing:
     pending = Pricing.objects.filter(status__in=PENDING)
     if pending.filter(owner_id=owner_id).count() >= MAX_PENDING_PER_OWNER:
         whose = "You have" if owner_id else "Visitors who are not signed in have"
@@ -82,11 +78,17 @@ def enqueue(
     if pending.count() >= MAX_PENDING:
         detail = "The odds lab has a long queue. Try again in a few minutes."
         raise Refusal(Code.THROTTLED, detail, retry_after_seconds=120)
-    pricing = Pricing.objects.create(
-        owner_id=owner_id, form=form, entries_json=json.dumps(entries), upload=upload
-    )
-    transaction.on_commit(lambda: _nudge(pricing.id))
+    pricing = library.add(owner_id=owner_id, form=form, order=order, upload=upload)
+    pricing.status = JobStatus.QUEUED
+    Pricing.objects.filter(id=pricing.id).update(status=pricing.status)
+    transaction.on_commit(lambda: _nudge_without_waiting(pricing.id))
     return pricing
+
+
+def cancel(*, pricing: Pricing) -> None:
+    """The worker stops when it next reports progress. The order stays, to be changed."""
+    waiting = Pricing.objects.filter(id=pricing.id, status__in=PENDING)
+    waiting.update(**_failure(Code.INVALID_REQUEST, "The job was cancelled."))
 
 
 def run(*, pricing_id: str) -> None:
@@ -113,7 +115,8 @@ def revive_lost_jobs() -> None:
     waiting = Pricing.objects.filter(status=JobStatus.QUEUED, heard_at__lt=now - RESEND_AFTER)
     for pricing_id in list(waiting.order_by("created_at").values_list("id", flat=True)):
         waiting.filter(id=pricing_id).update(heard_at=now)
-        _nudge(pricing_id)
+        if not _nudge(pricing_id):
+            break
 
 
 class _Attempt:
@@ -125,21 +128,15 @@ class _Attempt:
         self.reported_at = 0.0
 
     def run(self) -> None:
-        upload = self.pricing.upload
-        form = FORMS[self.pricing.form](
-            self.pricing.entries, None if upload is None else bytes(upload)
-        )
+        order, upload = self.pricing.order, library.upload_of(self.pricing)
+        preview: Preview = {}
         try:
-            if not form.is_valid():
-                first_error = next(iter(form.errors.values()))[0]
-                raise Refusal(Code.INVALID_BONUS, str(first_error))
-            priced = results.work_out(form.source, form.question, self.report)
+            source = read_bonus(order, upload.content if upload else None, preview)
+            priced = results.work_out(source, ask(**order["options"]), self.report)
+            outcome = results.store(self.pricing, priced, keep_alive=lambda: self.report(1))
         except Refusal as refusal:
             outcome = _failure(refusal.code, refusal.detail)
-        else:
-            results.store_distribution(self.pricing, priced, keep_alive=lambda: self.report(1))
-            outcome = results.finished_fields(priced) | {"upload": None}
-        self.row.update(entries_json=json.dumps(form.entries), **outcome)
+        _finish(self.row, self.pricing, preview, outcome)
 
     def report(self, share: float) -> None:
         if time.monotonic() - self.reported_at < _REPORT_EVERY_SECONDS:
@@ -149,18 +146,36 @@ class _Attempt:
             raise _Superseded
 
 
+def _finish(
+    row: QuerySet[Pricing], pricing: Pricing, preview: Preview, outcome: dict[str, Any]
+) -> None:
+    shown = json.dumps(preview)
+    size = outcome.get("size_bytes", pricing.size_bytes) + len(shown)
+    row.update(**outcome | {"preview_json": shown, "size_bytes": size})
+
+
 def _failure(code: Code, detail: str) -> dict[str, Any]:
-    return {
-        "status": JobStatus.FAILED,
-        "refusal_code": code,
-        "refusal_detail": detail,
-        "upload": None,
-    }
+    return {"status": JobStatus.FAILED, "refusal_code": code, "refusal_detail": detail}
 
 
-def _nudge(pricing_id: UUID) -> None:
+def _nudge_without_waiting(pricing_id: UUID) -> None:
+    """A stalled broker holds a few spare threads, and never the request's."""
+
+    def nudge() -> None:
+        try:
+            _nudge(pricing_id)
+        finally:
+            _spare_threads.release()
+
+    if _spare_threads.acquire(blocking=False):
+        thread = threading.Thread(target=nudge, daemon=True)
+        thread.start()
+        thread.join(_NUDGE_WAIT_SECONDS)
+
+
+def _nudge(pricing_id: UUID) -> bool:
     try:
-        # One try: the request must not wait for a broker that is down.
+        # One try: the sweep makes the next.
         with current_app.connection_for_write() as connection:
             connection.ensure_connection(max_retries=0)
             current_app.send_task(
@@ -168,3 +183,5 @@ def _nudge(pricing_id: UUID) -> None:
             )
     except Exception as error:  # Each kind of broker has its own errors.
         logger.warning("Pricing %s waits for the next sweep: %s", pricing_id, error)
+        return False
+    return True

@@ -1,62 +1,153 @@
-"""Who may see a pricing, saving one, and forgetting those that nobody saved."""
+"""Who may see a pricing; saving, sharing and forgetting one; and the disk that they may take."""
 
+import json
+import uuid
+import zlib
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
-from uuid import UUID
 
-from django.db.models import Count, Q, QuerySet, Sum
+from django.db import IntegrityError
+from django.db.models import Q, QuerySet, Sum
 
-from games.bonus.models import JobStatus, Pricing
+from games.bonus.models import PENDING, JobStatus, Pricing, UploadPart
+from games.bonus.orders import Order, Upload
 from games.core.refusals import Code, Refusal
 from games.storage import clock
 
 KEPT_FOR = timedelta(hours=24)
 MAX_SAVED = 100
-# Distributions are stored whole, so these bound the disk that the lab can take.
-MAX_SAVED_WINS = 5_000_000
-MAX_UNSAVED = 5_000
-MAX_UNSAVED_WINS = 30_000_000
+MAX_SAVED_BYTES_PER_OWNER = 128 * 2**20
+MAX_SAVED_BYTES = 2048 * 2**20
+# All signed-out visitors count as one owner.
+MAX_UNSAVED_BYTES_PER_OWNER = 200 * 2**20
+MAX_UNSAVED_BYTES = 1024 * 2**20
+# Charged for each pricing beside its contents, so that the quotas bound their number too.
+ROW_BYTES = 100 * 2**10
+_UPLOAD_PART_BYTES = 2**20
 
 
-def find(*, pricing_id: UUID | str, viewer_id: int | None) -> Pricing:
-    visible = Pricing.objects.filter(Q(owner=None) | Q(owner_id=viewer_id)).defer("upload")
+def find(*, pricing_id: uuid.UUID | str, viewer_id: int | None) -> Pricing:
+    visible = Pricing.objects.filter(Q(owner=None) | Q(owner_id=viewer_id))
     try:
-        return visible.get(id=UUID(str(pricing_id)))
+        return visible.get(id=uuid.UUID(str(pricing_id)))
     except (ValueError, Pricing.DoesNotExist):
         detail = "There is no such passport of yours. Unsaved ones are kept for a day."
         raise Refusal(Code.NOT_FOUND, detail) from None
 
 
+def find_shared(*, key: uuid.UUID | str) -> Pricing:
+    if pricing := Pricing.objects.filter(share_key=key).first():
+        return pricing
+    raise Refusal(Code.NOT_FOUND, "No passport is shared at this link. It may have been withdrawn.")
+
+
+def add(*, owner_id: int | None, form: str, order: Order, upload: Upload | None) -> Pricing:
+    """Stores an order. It starts as failed, so that no worker takes it before its file is whole."""
+    order_json, parts = json.dumps(order), list(_packed(upload.content)) if upload else []
+    size = ROW_BYTES + len(order_json) + sum(map(len, parts))
+    make_room(owner_id=owner_id, size_bytes=size)
+    pricing = Pricing.objects.create(
+        owner_id=owner_id,
+        form=form,
+        order_json=order_json,
+        upload_name=upload.name if upload else "",
+        size_bytes=size,
+        status=JobStatus.FAILED,
+        refusal_code=Code.INVALID_BONUS,
+        refusal_detail="This was not priced. Send it again.",
+    )
+    try:
+        for number, content in enumerate(parts):
+            UploadPart.objects.create(pricing=pricing, number=number, content=content)
+    except IntegrityError:  # Another request made room at this one's cost.
+        raise _no_room() from None
+    return pricing
+
+
+def upload_of(pricing: Pricing) -> Upload | None:
+    if not pricing.upload_name:
+        return None
+    parts = pricing.upload_parts.order_by("number").values_list("content", flat=True)
+    return Upload(pricing.upload_name, b"".join(map(zlib.decompress, parts)), pricing.id)
+
+
+def make_room(*, owner_id: int | None, size_bytes: int, sparing: Sequence[uuid.UUID] = ()) -> None:
+    """Forgets the oldest unsaved pricings until this much more fits. Waiting jobs are spared."""
+    unsaved = Pricing.objects.filter(saved_at=None)
+    for held, most in (
+        (unsaved.filter(owner_id=owner_id), MAX_UNSAVED_BYTES_PER_OWNER),
+        (unsaved, MAX_UNSAVED_BYTES),
+    ):
+        excess = _bytes_in(held) + size_bytes - most
+        if excess <= 0:
+            continue
+        spare = held.exclude(status__in=PENDING).exclude(id__in=sparing)
+        if _bytes_in(spare) < excess:
+            raise _no_room()
+        for pricing_id, size in list(spare.order_by("created_at").values_list("id", "size_bytes")):
+            spare.filter(id=pricing_id).only("id").delete()
+            if (excess := excess - size) <= 0:
+                break
+
+
 def saved_by(owner_id: int) -> QuerySet[Pricing]:
     saved = Pricing.objects.filter(owner_id=owner_id, saved_at__isnull=False)
-    return saved.only("name", "saved_at", "ev", "form").order_by("-saved_at")
+    return saved.only("name", "saved_at", "ev", "share_key").order_by("-saved_at")
 
 
 def save(*, pricing: Pricing, owner_id: int, name: str) -> None:
     """Keeps a passport for good, or renames it. One made before signing in becomes the owner's."""
-    others = saved_by(owner_id).exclude(id=pricing.id)
-    held = others.aggregate(count=Count("id"), wins=Sum("possible_wins", default=0))
-    if held["count"] >= MAX_SAVED or held["wins"] + pricing.possible_wins > MAX_SAVED_WINS:
-        raise Refusal(
-            Code.LIMIT_REACHED,
-            f"You can keep {MAX_SAVED} bonuses, with {MAX_SAVED_WINS:,} possible wins between "
-            "them. Delete one to make room.",
-        )
+    if not pricing.saved_at:
+        _check_room_to_save(owner_id, pricing.size_bytes)
     claimable = Pricing.objects.filter(Q(owner=None) | Q(owner_id=owner_id), status=JobStatus.DONE)
     saved_at = pricing.saved_at or clock.now()
     if not claimable.filter(id=pricing.id).update(owner_id=owner_id, name=name, saved_at=saved_at):
         raise Refusal(Code.NOT_FOUND, "There is no finished passport here to save.")
 
 
+def share(*, pricing: Pricing) -> None:
+    """Sharing again keeps the link; sharing after a withdrawal makes a new one."""
+    if not pricing.saved_at:
+        raise Refusal(Code.INVALID_REQUEST, "Save the passport before you share it.")
+    Pricing.objects.filter(id=pricing.id, share_key=None).update(share_key=uuid.uuid4())
+
+
+def withdraw(*, pricing: Pricing) -> None:
+    Pricing.objects.filter(id=pricing.id).update(share_key=None)
+
+
 def delete(*, pricing: Pricing) -> None:
-    """Also cancels a job: its worker stops when it next reports progress."""
     Pricing.objects.filter(id=pricing.id).only("id").delete()
 
 
 def forget_unsaved() -> None:
-    unsaved = Pricing.objects.filter(saved_at=None)
-    oldest_kept, wins = clock.now() - KEPT_FOR, 0
-    rows = unsaved.order_by("-created_at").values_list("id", "created_at", "possible_wins")
-    for count, (pricing_id, created_at, possible_wins) in enumerate(list(rows), 1):
-        wins += possible_wins
-        if created_at < oldest_kept or count > MAX_UNSAVED or wins > MAX_UNSAVED_WINS:
-            unsaved.filter(id=pricing_id).only("id").delete()
+    old = Pricing.objects.filter(saved_at=None, created_at__lt=clock.now() - KEPT_FOR)
+    for pricing_id in list(old.values_list("id", flat=True)):
+        old.filter(id=pricing_id).only("id").delete()
+
+
+def _check_room_to_save(owner_id: int, size_bytes: int) -> None:
+    own = saved_by(owner_id)
+    if own.count() >= MAX_SAVED or _bytes_in(own) + size_bytes > MAX_SAVED_BYTES_PER_OWNER:
+        raise Refusal(
+            Code.LIMIT_REACHED,
+            f"You can keep {MAX_SAVED} bonuses, in {MAX_SAVED_BYTES_PER_OWNER >> 20} MB with their "
+            "files. Delete one to make room.",
+        )
+    if _bytes_in(Pricing.objects.exclude(saved_at=None)) + size_bytes > MAX_SAVED_BYTES:
+        detail = "The odds lab's space for saved bonuses is full. Download the passport instead."
+        raise Refusal(Code.LIMIT_REACHED, detail)
+
+
+def _bytes_in(pricings: QuerySet[Pricing]) -> int:
+    return pricings.aggregate(total=Sum("size_bytes", default=0))["total"]
+
+
+def _packed(content: bytes) -> Iterator[bytes]:
+    for start in range(0, len(content), _UPLOAD_PART_BYTES):
+        yield zlib.compress(content[start : start + _UPLOAD_PART_BYTES], 1)
+
+
+def _no_room() -> Refusal:
+    detail = "The odds lab has no room for this now. Let a job finish, or try again later."
+    return Refusal(Code.THROTTLED, detail, retry_after_seconds=120)

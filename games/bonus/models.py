@@ -8,6 +8,8 @@ from django.db import models
 from django.urls import reverse
 
 from games.bonus.engine.passport import Passport
+from games.bonus.orders import Order
+from games.bonus.sheets.choices import Preview
 from games.storage import clock
 
 
@@ -22,7 +24,7 @@ PENDING = (JobStatus.QUEUED, JobStatus.RUNNING)
 
 
 class Pricing(models.Model):
-    """One request to the lab: its form as filled in, the job while it runs, then its passport."""
+    """One order to the lab: the job while it runs, and then its passport."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     # Without an owner, whoever has the address may see it.
@@ -30,11 +32,17 @@ class Pricing(models.Model):
     created_at = models.DateTimeField(default=clock.now, db_index=True)
     saved_at = models.DateTimeField(null=True)
     name = models.CharField(max_length=200, blank=True)
+    # In the public link of a saved passport, until its owner withdraws it.
+    share_key = models.UUIDField(null=True, unique=True)
+    # With its parts, for the quotas.
+    size_bytes = models.PositiveBigIntegerField(default=0)
 
+    # The form that "Change it" opens.
     form = models.CharField(max_length=20)
     # JSON is kept as text, because PostgreSQL's own type would reorder its keys.
-    entries_json = models.TextField()
-    upload = models.BinaryField(null=True)
+    order_json = models.TextField()
+    preview_json = models.TextField(default="{}")
+    upload_name = models.CharField(max_length=200, blank=True)
 
     status = models.CharField(
         max_length=10, choices=JobStatus, default=JobStatus.QUEUED, db_index=True
@@ -48,7 +56,9 @@ class Pricing(models.Model):
     passport_json = models.TextField(blank=True)
     charts_json = models.TextField(blank=True)
     ev = models.FloatField(null=True)
-    possible_wins = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        indexes = [models.Index(fields=["saved_at", "owner", "size_bytes"], name="pricing_quotas")]
 
     def __str__(self) -> str:
         return f"pricing {self.id}"
@@ -57,12 +67,19 @@ class Pricing(models.Model):
         return reverse("bonus:passport", args=[self.id])
 
     @property
-    def entries(self) -> dict[str, str]:
-        return json.loads(self.entries_json)
+    def order(self) -> Order:
+        return json.loads(self.order_json)
+
+    @property
+    def preview(self) -> Preview:
+        return json.loads(self.preview_json)
 
     @cached_property
     def passport(self) -> Passport:
-        return json.loads(self.passport_json)
+        passport = json.loads(self.passport_json)
+        if self.saved_at:
+            passport["name"] = passport["parameters"]["name"] = self.name
+        return passport
 
     @cached_property
     def charts(self) -> dict[str, Any]:
@@ -81,3 +98,14 @@ class DistributionPart(models.Model):
 
     def __str__(self) -> str:
         return f"part {self.number} of pricing {self.pricing_id}"
+
+
+class UploadPart(models.Model):
+    """A compressed stretch of an order's file, in small writes for the same reason."""
+
+    pricing = models.ForeignKey(Pricing, models.CASCADE, related_name="upload_parts")
+    number = models.PositiveIntegerField()
+    content = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"part {self.number} of the file of pricing {self.pricing_id}"

@@ -176,6 +176,13 @@ def _cross_check(passport: Passport) -> Section:
         f"The simulation {verdict} with the exact solution "
         f"({run['runs']:,} runs, seed {run['seed']})."
     )
+    low, high = run["ev_interval"]
+    if run["agrees"] and not low <= passport["ev"] <= high:
+        remark += (
+            " The exact EV lies outside the simulation's 95% interval. Luck does that to 1 run in "
+            "20, and to more when rare wins carry the mean, so agreement is judged on the whole "
+            "distribution, by a test that luck fails once in 1,000."
+        )
     headings = ("Figure", "Exact", "Simulated", _INTERVAL)
     return Section("simulation", "Checked by simulation", rows, headings, remark)
 

@@ -1,4 +1,4 @@
-"""Working out a valid form's passport, and storing it with its charts and whole distribution."""
+"""Working out a passport, and storing it with its charts and whole distribution."""
 
 import array
 import json
@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from games.bonus import report
+from games.bonus import library, report
 from games.bonus.engine.parsing import Source
 from games.bonus.engine.question import Question
 from games.bonus.models import DistributionPart, JobStatus, Pricing
@@ -29,31 +29,32 @@ def work_out(
     return price(source, question, progress=progress)
 
 
-def store_distribution(pricing: Pricing, priced: "Priced", keep_alive: Callable[[], None]) -> None:
+def store(pricing: Pricing, priced: "Priced", keep_alive: Callable[[], None]) -> dict[str, Any]:
+    """Stores the whole distribution, and gives the fields that then finish the pricing."""
     import numpy as np
 
-    wins = priced.distribution
-    columns = (wins.wins, wins.chances, wins.tails[:-1])
-    for number, start in enumerate(range(0, len(wins.wins), _ROWS_PER_PART)):
-        keep_alive()
-        rows = np.column_stack([column[start : start + _ROWS_PER_PART] for column in columns])
-        # A second attempt writes the same rows: every figure follows from the form and its seed.
-        part = DistributionPart(pricing=pricing, number=number, rows=zlib.compress(rows.data, 1))
-        DistributionPart.objects.bulk_create([part], ignore_conflicts=True)
-
-
-def finished_fields(priced: "Priced") -> dict[str, Any]:
     from games.bonus.charts import chart_data
 
-    passport = priced.passport
-    return {
+    passport, wins = priced
+    texts = {"passport_json": json.dumps(passport), "charts_json": json.dumps(chart_data(wins))}
+    rows = np.column_stack((wins.wins, wins.chances, wins.tails[:-1]))
+    parts = [
+        zlib.compress(rows[start : start + _ROWS_PER_PART].data, 1)
+        for start in range(0, len(rows), _ROWS_PER_PART)
+    ]
+    size = sum(map(len, parts)) + sum(map(len, texts.values()))
+    library.make_room(owner_id=pricing.owner_id, size_bytes=size, sparing=[pricing.id])
+    for number, packed in enumerate(parts):
+        keep_alive()
+        # A second attempt writes the same rows: every figure follows from the order and its seed.
+        part = DistributionPart(pricing=pricing, number=number, rows=packed)
+        DistributionPart.objects.bulk_create([part], ignore_conflicts=True)
+    return texts | {
         "status": JobStatus.DONE,
         "progress": 1,
         "name": passport["name"] or report.kind_name(passport),
         "ev": passport["ev"],
-        "passport_json": json.dumps(passport),
-        "charts_json": json.dumps(chart_data(priced.distribution)),
-        "possible_wins": len(priced.distribution.wins),
+        "size_bytes": pricing.size_bytes + size,
     }
 
 

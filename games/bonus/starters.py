@@ -3,10 +3,12 @@
 import json
 from functools import cache
 from importlib import resources
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from games.bonus.base_forms import JsonForm
 from games.bonus.forms import FORMS
+from games.bonus.orders import Order
+from games.bonus.sheets.tables import ROWS_FIELD
 
 _ABOUT = {
     "ten-free-spins": "The textbook case: ten spins at ×2.",
@@ -23,7 +25,7 @@ class Starter(NamedTuple):
     name: str
     about: str
     form: str
-    entries: dict[str, str]
+    entries: dict[str, Any]
 
 
 @cache
@@ -32,8 +34,27 @@ def starters() -> dict[str, Starter]:
 
 
 def _starter(slug: str) -> Starter:
-    file = resources.files("games.bonus") / "examples" / f"{slug}.json"
-    bonus = json.loads(file.read_text(encoding="utf-8"))
-    is_nested = any("then" in segment for segment in bonus.get("segments", ()))
-    form = JsonForm if is_nested else FORMS[bonus["kind"].replace("_", "-")]
-    return Starter(slug, bonus["name"], _ABOUT[slug], form.slug, form.entries_for(bonus))
+    text = (resources.files("games.bonus") / "examples" / f"{slug}.json").read_text("utf-8")
+    bonus = json.loads(text)
+    if any("then" in segment for segment in bonus.get("segments", ())):
+        return Starter(slug, bonus["name"], _ABOUT[slug], JsonForm.slug, {"text": text})
+    if "states" in bonus:
+        rows = [{"state": state, **row} for state, of in bonus.pop("states").items() for row in of]
+    else:
+        rows = bonus.pop(ROWS_FIELD[bonus["kind"]])
+    if isinstance(bonus.get("multiplier"), list):
+        bonus["multiplier"] = ", ".join(map(str, bonus["multiplier"]))
+    form = FORMS[bonus["kind"].replace("_", "-")]
+    order = Order(version=1, options={}, text=_aligned_csv(rows), fields=bonus, choices={})
+    return Starter(slug, bonus["name"], _ABOUT[slug], form.slug, form.entries_for(order))
+
+
+def _aligned_csv(rows: list[dict[str, Any]]) -> str:
+    names = list(dict.fromkeys(name for row in rows for name in (*row, "pays")))
+    lines = [names, *([str(({"pays": 0} | row).get(name, "")) for name in names] for row in rows)]
+    widths = [max(map(len, cells)) + 2 for cells in zip(*lines, strict=True)]
+    return "".join(
+        "".join(f"{cell},".ljust(n) for cell, n in zip(line, widths, strict=True)).rstrip(", ")
+        + "\n"
+        for line in lines
+    )

@@ -33,11 +33,13 @@ def print_passport(passport: Passport) -> None:
     kind = report.kind_name(passport)
     console.print(passport["name"] or kind, style="bold")
     console.print(f"{kind}. {report.method_name(passport)}. Wins are multiples of the stake.\n")
+    if "reading" in passport:
+        console.print(f"{passport['reading']}\n")
+    for warning in passport["warnings"]:
+        console.print(f"Warning: {warning}\n", style="yellow")
     for word, sentence in passport["summary"].items():
         if sentence:
             console.print(f"{word.capitalize()} {sentence}")
-    for warning in passport["warnings"]:
-        console.print(f"\nWarning: {warning}", style="yellow")
     for section in (*report.sections(passport), *report.rule_sections(passport)):
         console.print(f"\n{section.title}", style="bold")
         console.print(_table(section))

@@ -1,4 +1,4 @@
-"""The lab's forms and passports. Anyone may price a bonus; saving needs an account."""
+"""Passports: showing, downloading, saving, sharing and comparing them. Saving needs an account."""
 
 from collections.abc import Iterable, Sequence
 from itertools import chain
@@ -8,64 +8,39 @@ from uuid import UUID
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import redirect_to_login
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.text import slugify
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_POST, require_safe
 
-from games.bonus import jobs, library, report, results
-from games.bonus.base_forms import JsonForm, LabForm
+from games.bonus import library, report, results
 from games.bonus.comparison import side_by_side
-from games.bonus.engine import limits
 from games.bonus.engine.wording import times
 from games.bonus.exports import DISTRIBUTION_HEADINGS, passport_json
-from games.bonus.forms import FORMS, FreeSpinsForm, NameForm
+from games.bonus.form_views import TABS, refused_form_page, visible_pricing
+from games.bonus.forms import NameForm
 from games.bonus.models import PENDING, JobStatus, Pricing
-from games.bonus.starters import starters
 from games.core.refusals import Code, Refusal
 from games.web.downloads import Cell, csv_download, download
-from games.web.middleware import accepts_body_up_to
-from games.web.throttles import client_address, throttle
-
-# Room for a file somewhat past its limit, so that the form itself can say so and keep its entries.
-_MAX_BODY_BYTES = 2 * limits.MAX_FILE_BYTES
-_TABS = [(form.slug, form.title) for form in FORMS.values()]
-
-
-@accepts_body_up_to(_MAX_BODY_BYTES)
-@require_http_methods(["GET", "HEAD", "POST"])
-def lab(request: HttpRequest, slug: str = FreeSpinsForm.slug) -> HttpResponse:
-    if slug not in FORMS:
-        raise Http404
-    if request.method != "POST":
-        form = FORMS[slug]()
-        starter = starters().get(request.GET.get("example", ""))
-        form.initial = starter.entries if starter and starter.form == slug else {}
-        return _form_page(request, form)
-    file = request.FILES.get("file")
-    form = FORMS[slug](request.POST, file.read() if file else None)
-    try:
-        _throttle(request, "odds")
-    except Refusal as refusal:
-        form.refuse(refusal.detail)
-        return _form_page(request, form, status=429)
-    pricing = jobs.submit(form=form, owner_id=request.user.pk)
-    return redirect(pricing) if pricing else _form_page(request, form)
 
 
 @require_safe
 @never_cache
-def passport(request: HttpRequest, id: UUID) -> HttpResponse:
-    pricing = _find(request, id)
+def passport(request: HttpRequest, id: UUID, shared: bool = False) -> HttpResponse:
+    pricing = visible_pricing(request, id, shared=shared)
     if pricing.status in PENDING:
         return render(request, "bonus/working.html", {"pricing": pricing})
     if pricing.status == JobStatus.FAILED:
-        return _form_page(request, _filled_form(request, pricing))
+        return refused_form_page(request, pricing)
     figures = pricing.passport
     context = {
         "pricing": pricing,
         "passport": figures,
+        "shared": shared,
+        "public_url": pricing.share_key
+        and request.build_absolute_uri(reverse("bonus:shared", args=[pricing.share_key])),
         "sign_in_url": redirect_to_login(pricing.get_absolute_url()).url,
         "kind": report.kind_name(figures),
         "method": report.method_name(figures),
@@ -80,32 +55,20 @@ def passport(request: HttpRequest, id: UUID) -> HttpResponse:
 @require_safe
 @never_cache
 def progress(request: HttpRequest, id: UUID) -> HttpResponse:
-    pricing = _find(request, id)
+    pricing = visible_pricing(request, id)
     return JsonResponse({"status": pricing.status, "progress": pricing.progress})
 
 
 @require_safe
-def edit(request: HttpRequest, id: UUID) -> HttpResponse:
-    return _form_page(request, _filled_form(request, _find(request, id)))
-
-
-@require_safe
-def edit_as_json(request: HttpRequest, id: UUID) -> HttpResponse:
-    pricing, form = _finished(request, id), JsonForm()
-    form.initial = pricing.entries | JsonForm.entries_for(pricing.passport["parameters"])
-    return _form_page(request, form)
-
-
-@require_safe
-def passport_file(request: HttpRequest, id: UUID) -> HttpResponseBase:
-    pricing = _finished(request, id, "download")
+def passport_file(request: HttpRequest, id: UUID, shared: bool = False) -> HttpResponseBase:
+    pricing = _finished(request, id, "download", shared)
     content = passport_json(pricing.passport).encode()
     return download(_file_name(pricing, "passport.json"), [content], "application/json")
 
 
 @require_safe
-def distribution_file(request: HttpRequest, id: UUID) -> HttpResponseBase:
-    pricing = _finished(request, id, "download")
+def distribution_file(request: HttpRequest, id: UUID, shared: bool = False) -> HttpResponseBase:
+    pricing = _finished(request, id, "download", shared)
     rows: Iterable[Sequence[Cell]] = chain(
         [DISTRIBUTION_HEADINGS], results.distribution_rows(pricing)
     )
@@ -129,15 +92,28 @@ def save(request: HttpRequest, id: UUID) -> HttpResponse:
 
 
 @require_POST
+def share(request: HttpRequest, id: UUID) -> HttpResponse:
+    pricing = _finished(request, id)
+    library.share(pricing=pricing)
+    return redirect(f"{pricing.get_absolute_url()}#sharing")
+
+
+@require_POST
+def withdraw(request: HttpRequest, id: UUID) -> HttpResponse:
+    pricing = _finished(request, id)
+    library.withdraw(pricing=pricing)
+    messages.success(request, "The public link no longer works.")
+    return redirect(pricing)
+
+
+@require_POST
 def delete(request: HttpRequest, id: UUID) -> HttpResponse:
-    pricing = _find(request, id)
+    pricing = visible_pricing(request, id)
     library.delete(pricing=pricing)
-    if pricing.saved_at:
-        messages.success(request, f"Deleted “{pricing.name}”.")
-        return redirect("bonus:saved")
-    form = FORMS[pricing.form]()
-    form.initial = pricing.entries
-    return _form_page(request, form)
+    if not pricing.saved_at:
+        return redirect("bonus:form", pricing.form)
+    messages.success(request, f"Deleted “{pricing.name}”.")
+    return redirect("bonus:saved")
 
 
 @require_safe
@@ -145,7 +121,7 @@ def delete(request: HttpRequest, id: UUID) -> HttpResponse:
 def saved(request: HttpRequest) -> HttpResponse:
     owned = library.saved_by(cast(int, request.user.pk))
     bonuses = [(pricing, times(pricing.ev or 0)) for pricing in owned]
-    return render(request, "bonus/saved.html", {"bonuses": bonuses, "tabs": _TABS})
+    return render(request, "bonus/saved.html", {"bonuses": bonuses, "tabs": TABS})
 
 
 @require_safe
@@ -168,41 +144,13 @@ def compare(request: HttpRequest) -> HttpResponse:
     return render(request, "bonus/compare.html", context)
 
 
-def _throttle(request: HttpRequest, scope: str) -> None:
-    throttle(scope, request.user.pk or client_address(request))
-
-
-def _find(request: HttpRequest, pricing_id: UUID | str, scope: str = "read") -> Pricing:
-    _throttle(request, scope)
-    return library.find(pricing_id=pricing_id, viewer_id=request.user.pk)
-
-
-def _finished(request: HttpRequest, pricing_id: UUID | str, scope: str = "read") -> Pricing:
-    pricing = _find(request, pricing_id, scope)
+def _finished(
+    request: HttpRequest, pricing_id: UUID | str, scope: str = "read", shared: bool = False
+) -> Pricing:
+    pricing = visible_pricing(request, pricing_id, scope, shared)
     if pricing.status != JobStatus.DONE:
         raise Refusal(Code.NOT_FOUND, "This passport is not finished.")
     return pricing
-
-
-def _filled_form(request: HttpRequest, pricing: Pricing) -> LabForm:
-    """The form as it was sent, checked again where that offers a choice or places an error."""
-    entries, failed = pricing.entries, pricing.status == JobStatus.FAILED
-    form = FORMS[pricing.form](entries)
-    if (failed or entries.get("version")) and entries["text"] and not form.is_long_to_read():
-        _throttle(request, "odds")
-        if not form.is_valid() or not failed:
-            return form
-    if failed:
-        form.refuse(pricing.refusal_detail)
-        return form
-    form = FORMS[pricing.form]()
-    form.initial = entries
-    return form
-
-
-def _form_page(request: HttpRequest, form: LabForm, status: int = 200) -> HttpResponse:
-    context = {"form": form, "tabs": _TABS, "starters": starters().values()}
-    return render(request, "bonus/lab.html", context, status=status)
 
 
 def _file_name(pricing: Pricing, ending: str) -> str:

@@ -18,6 +18,7 @@ form.addEventListener("drop", (event) => {
   zone.querySelector("input").files = one.files;
 });
 
-const mistaken = form.querySelector("[aria-invalid]");
+const mistaken = form.querySelector("[aria-invalid], [data-question]");
 mistaken?.focus({ preventScroll: true });
-mistaken?.parentElement.scrollIntoView({ block: "center" });
+// A question about the columns stands above the rows that it is about.
+mistaken?.parentElement.scrollIntoView({ block: mistaken.matches("p") ? "start" : "center" });

@@ -9,7 +9,7 @@ from games.bonus import tasks
 from games.bonus.models import Pricing
 from tests.browser.visitor import assert_accessible
 from tests.factories import PlayerFactory
-from tests.games.bonus.samples import TWO_VERSIONS, workbook
+from tests.games.bonus.samples import workbook
 
 SPREADSHEET = workbook(
     Gewinnplan=[
@@ -55,6 +55,8 @@ def test_a_spreadsheet_becomes_a_passport_with_charts(visitor):
     for canvas in page.locator("canvas").all():
         assert canvas.evaluate(INKED_PIXELS) > 100
     assert_accessible(page)
+    page.go_back()
+    expect(page.get_by_label("Buy price")).to_have_value("25,25")
 
 
 def test_the_passport_prints_on_two_pages_with_its_charts(new_visitor, tmp_path):
@@ -83,16 +85,23 @@ def test_without_javascript_tables_stand_in_for_the_charts(new_visitor):
     expect(page.get_by_role("button", name="Print")).to_be_hidden()
 
 
-def test_a_mixed_log_asks_for_its_version(visitor):
-    page = visitor.open("/odds/")
-    upload(page, TWO_VERSIONS.encode("utf-16"))
+def test_an_unclear_workbook_is_settled_on_the_page_with_one_upload(visitor):
+    rows = [["Symbol", "Count", "Probability of three", "Pays"], ["Moon", 6, 0.216, 2]]
+    rows += [["Star", 3, 0.027, 15], ["Sun", 1, 0.001, 100]]
+    page = visitor.open("/odds/wheel/")
+    upload(page, workbook(Base=rows, Bonus=rows))
     work_out(page)
-    expect(page.get_by_label("Game version")).to_be_focused()
-    assert_accessible(page)
-    page.get_by_label("Game version").select_option("new")
+    expect(page.get_by_label("Sheet", exact=True)).to_be_focused()
+    page.get_by_label("Sheet", exact=True).select_option("Bonus")
     work_out(page)
-    expect(page.get_by_text("Estimated from 2,000 logged spins")).to_be_visible()
+    expect(page.get_by_text("could be the chance")).to_be_in_viewport()
+    expect(page.get_by_label("Role of column Count")).to_have_value("")
     assert_accessible(page)
+    page.get_by_label("Role of column Symbol").select_option(label="Not read")
+    page.get_by_label("The rest loses").check()
+    work_out(page)
+    expect(page.get_by_label("Summary")).to_contain_text("×0.937")
+    expect(page.get_by_text('chance from column "Probability of three"')).to_be_in_viewport()
 
 
 def test_two_examples_are_saved_compared_and_downloaded(visitor):

@@ -29,7 +29,13 @@ def bounded(most: int, *, above_zero: bool = False) -> Callable[[object], Fracti
             least = "above 0" if above_zero else "0 or more"
             raise ValueError(f"it must be {least}, not {number_text(number)}")
         if number > most:
-            raise ValueError(f"it must be at most {most:,}, not {number_text(number)}")
+            text = number_text(number)
+            advice = (
+                f"; write {text}% if it is a percentage"
+                if most <= 2 and number <= 100 * most
+                else ""
+            )
+            raise ValueError(f"it must be at most {most:,}, not {text}{advice}")
         return number
 
     return check
@@ -149,7 +155,7 @@ def _table(rows: Any) -> Any:
     return rows
 
 
-_Table = AfterValidator(_table)
+_AddsUp = AfterValidator(_table)
 
 
 class _Bonus(_Strict):
@@ -171,7 +177,7 @@ class FreeSpins(_Bonus):
     spins: Spins
     multiplier: Ladder = (Fraction(1),)
     retrigger: Retrigger | None = None
-    table: Annotated[list[PayRow], _Table]
+    table: Annotated[list[PayRow], _AddsUp]
 
     @model_validator(mode="after")
     def _fits(self) -> Self:
@@ -190,7 +196,7 @@ class Sticky(_Bonus):
     spins: Spins
     max_spins: Spins | None = None
     start: StateName
-    states: dict[StateName, Annotated[list[StateRow], _Table]]
+    states: dict[StateName, Annotated[list[StateRow], _AddsUp]]
 
     @model_validator(mode="after")
     def _fits(self) -> Self:
@@ -229,7 +235,7 @@ class HoldAndSpin(_Bonus):
     cell_chance: Chance | None = None
     respin_chance: Chance | None = None
     full_grid_pays: Amount = Fraction(0)
-    symbols: Annotated[list[Symbol], _Table]
+    symbols: Annotated[list[Symbol], _AddsUp]
 
     @model_validator(mode="after")
     def _fits(self) -> Self:
@@ -248,7 +254,7 @@ class Segment(PayRow):
 
 class Wheel(_Bonus):
     kind: Literal["wheel"]
-    segments: Annotated[list[Segment], _Table]
+    segments: Annotated[list[Segment], _AddsUp]
 
 
 Bonus = Annotated[FreeSpins | Sticky | HoldAndSpin | Wheel, Field(discriminator="kind")]

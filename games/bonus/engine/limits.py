@@ -1,4 +1,4 @@
-"""Every limit of the odds lab, and the two ways in which the lab says no.
+"""Every limit of the odds lab, and the ways in which the lab says no.
 
 Work is counted in operations of about a nanosecond, never timed, so that a bonus gets the same
 method and the same figures on every machine.
@@ -17,7 +17,7 @@ MAX_TEXT_LENGTH = 200
 
 MAX_DIGITS = 30
 MAX_DECIMAL_PLACES = 40
-MAX_NUMBER_POWER = 18
+MAX_NUMBER_POWER = 30
 MAX_AMOUNT = 10**9
 MAX_DENOMINATOR = 10**100
 
@@ -25,13 +25,17 @@ MAX_THRESHOLDS = 20
 MAX_RUNS = 10_000_000
 MAX_SEED = 2**53 - 1
 
-MAX_FILE_BYTES = 10 * 2**20
+MAX_FILE_BYTES = 40 * 2**20
+MAX_WORKBOOK_BYTES = 10 * 2**20
 MAX_BONUS_FILE_BYTES = 2**20
 MAX_UNPACKED_BYTES = 60 * 2**20
 MAX_SHEET_ROWS = 250_000
+MAX_WEIGHTED_ROWS = 1_000_000
+MAX_DIFFERENT_WINS = 200_000
 MAX_SHEET_CELLS = 5_000_000
-MIN_LOGGED_SPINS = 2_000
-MIN_LOGGED_BONUSES = 100
+MAX_TIMES_SEEN = 10**12
+# A log of spins makes free spins, and one of whole bonuses a wheel.
+MIN_LOGGED = {"free_spins": 2_000, "wheel": 100}
 
 MAX_POINTS = 2_500_000
 MAX_POINTS_HELD = 12_000_000
@@ -46,3 +50,11 @@ class TooMuchWork(Exception):
 
 def invalid(detail: str) -> Refusal:
     return Refusal(Code.INVALID_BONUS, detail)
+
+
+def too_many_rows() -> Refusal:
+    return invalid(
+        f"A log or a workbook may have {MAX_SHEET_ROWS:,} rows, a pay table {MAX_ROWS:,}, and a "
+        f"CSV of only weights and wins {MAX_WEIGHTED_ROWS:,}; each with {MAX_SHEET_CELLS:,} cells "
+        "at most."
+    )

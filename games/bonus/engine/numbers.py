@@ -68,7 +68,7 @@ def _read_decimal(text: str, decimal_mark: str | None, typed: str) -> Fraction:
         whole, places = re.split(r"[.,]", text)
         raise ValueError(
             f"{quoted(typed)} could have a thousands separator or a decimal mark; "
-            f"write {whole}{places} or {text}0"
+            f"write {whole}{places} or {_with_clear_decimals(text)}"
         )
     grouped = _GROUPED.fullmatch(text)
     if grouped and not (either_way and grouped["gap"] == decimal_mark):
@@ -80,6 +80,10 @@ def _read_decimal(text: str, decimal_mark: str | None, typed: str) -> Fraction:
         return _within_limits(Decimal(text))
     except ArithmeticError:
         raise ValueError(f"{quoted(typed)} has too large an exponent") from None
+
+
+def _with_clear_decimals(text: str) -> str:
+    return text.rstrip("0").rstrip(".,") if text.endswith("0") else f"{text}0"
 
 
 def _within_limits(number: Decimal) -> Fraction:
@@ -110,6 +114,14 @@ def exact_number(value: object) -> Fraction:
     if isinstance(value, int | Decimal) and not isinstance(value, bool):
         return _within_limits(Decimal(value))
     raise ValueError('it must be a number such as 0.25, "25%" or "1/4"')
+
+
+def check_points(text: str) -> None:
+    """Raises ValueError for `5.000` as a person types it, which in much of the world is 5000."""
+    if unclear := re.search(
+        r"(?<![0-9.,])[1-9][0-9]{0,2}\.[0-9]{3}(?![.,]?[0-9]| ?[%e])", tidy(text)
+    ):
+        read_number(unclear[0])
 
 
 def number_list(text: str) -> list[str]:

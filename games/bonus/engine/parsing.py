@@ -2,7 +2,7 @@
 
 import difflib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,7 @@ from pydantic_core import ErrorDetails
 
 from games.bonus.engine import format as bonus_format
 from games.bonus.engine import limits
-from games.bonus.engine.format import Bonus, HoldAndSpin, Sticky, Wheel
+from games.bonus.engine.format import Bonus, FreeSpins, HoldAndSpin, Sticky, Wheel
 from games.bonus.engine.limits import invalid
 from games.core.jsontext import parse_json
 from games.core.refusals import Code, Refusal, quoted
@@ -52,6 +52,10 @@ class Source:
     # Whether the weights of its table are counts from a log.
     observed: bool = False
     notes: Sequence[str] = ()
+    warnings: Sequence[str] = ()
+    # For a bonus from a table: the column that was read in each role, and the same in words.
+    read_as: Mapping[str, str] | None = None
+    reading: str = ""
 
 
 class Mistakes(Refusal):
@@ -65,11 +69,45 @@ class Mistakes(Refusal):
 
 def parse_bonus(document: object) -> Bonus:
     """The bonus that a JSON text, or the dictionary read from one, describes."""
-    if isinstance(document, str):
-        if len(document) > limits.MAX_BONUS_FILE_BYTES:
-            raise invalid("The bonus is larger than 1 MB.")
-        document = parse_json(document, name="bonus", code=Code.INVALID_BONUS)
-    _check_size(document, Counter(), depth=0)
+    return check_bonus(_loaded(document))
+
+
+def parse_source(text: str) -> Source:
+    """From a bonus file, or from a passport, which holds one."""
+    document = _loaded(text)
+    if not (isinstance(document, dict) and {"parameters", "ev"} <= document.keys()):
+        return Source(check_bonus(document))
+    bonus = check_bonus(document["parameters"])
+    if "observed" in document and not _is_counted_log(bonus):
+        raise invalid("The passport is of a log, but its parameters are not a log's counts.")
+    return Source(bonus, observed="observed" in document)
+
+
+def check_bonus_size(characters: int) -> None:
+    if characters > limits.MAX_BONUS_FILE_BYTES:
+        raise invalid("The bonus is larger than 1 MB.")
+
+
+def _loaded(document: object) -> object:
+    if not isinstance(document, str):
+        return document
+    check_bonus_size(len(document))
+    return parse_json(document, name="bonus", code=Code.INVALID_BONUS)
+
+
+def _is_counted_log(bonus: Bonus) -> bool:
+    if not isinstance(bonus, FreeSpins | Wheel):
+        return False
+    rows = bonus.table if isinstance(bonus, FreeSpins) else bonus.segments
+    return (
+        all(row.weight and row.weight % 1 == 0 and not getattr(row, "then", None) for row in rows)
+        and len({row.pays for row in rows}) == len(rows)
+        and limits.MIN_LOGGED[bonus.kind] <= sum(row.share for row in rows) <= limits.MAX_TIMES_SEEN
+    )
+
+
+def check_bonus(document: object, most_rows: int = limits.MAX_ROWS) -> Bonus:
+    _check_size(document, Counter(), 0, most_rows)
     try:
         return BONUS_ADAPTER.validate_python(document)
     except ValidationError as error:
@@ -102,7 +140,7 @@ def idle_settings(bonus: Bonus, *, nested: bool = False) -> Iterator[str]:
                 yield from idle_settings(segment.then, nested=True)
 
 
-def _check_size(document: object, seen: Counter[str], depth: int) -> None:
+def _check_size(document: object, seen: Counter[str], depth: int, most_rows: int) -> None:
     """Counts before anything is validated, so that an oversized bonus is refused at once."""
     if not isinstance(document, dict):
         return
@@ -114,13 +152,13 @@ def _check_size(document: object, seen: Counter[str], depth: int) -> None:
     tables += [document.get(name) for name in ("table", "symbols", "segments")]
     rows = [row for table in tables if isinstance(table, list) for row in table]
     seen["rows"] += len(rows)
-    most = {"bonuses": limits.MAX_PARTS, "states": limits.MAX_STATES, "rows": limits.MAX_ROWS}
+    most = {"bonuses": limits.MAX_PARTS, "states": limits.MAX_STATES, "rows": most_rows}
     for name, limit in most.items():
         if seen[name] > limit:
             raise invalid(f"A bonus may hold {limit:,} {name} at most, nested ones included.")
     for row in rows:
         if isinstance(row, dict):
-            _check_size(row.get("then"), seen, depth + 1)
+            _check_size(row.get("then"), seen, depth + 1, most_rows)
 
 
 def _explain(problem: ErrorDetails) -> tuple[Path, str]:

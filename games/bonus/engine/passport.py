@@ -92,6 +92,8 @@ class Passport(TypedDict):
     name: str | None
     kind: Literal["free_spins", "sticky", "hold_and_spin", "wheel"]
     method: Literal["exact", "monte_carlo"]
+    read_as: NotRequired[dict[str, str]]
+    reading: NotRequired[str]
     summary: Summary
     ev: float
     sd: float

@@ -53,12 +53,12 @@ class _Pricing:
         self.random = np.random.default_rng(question.seed)
         self.lattice = Lattice(limits.QUICK_WORK if quick else limits.MAX_EXACT_WORK, self._solving)
         self.fields: dict[str, Any] = {}
-        self.warnings = list(dict.fromkeys(idle_settings(source.bonus)))
+        self.warnings = [*source.warnings, *dict.fromkeys(idle_settings(source.bonus))]
         self.notes = list(source.notes)
         self._progress, self._done = progress, 0.0
 
     def run(self) -> Priced:
-        bonus = self.source.bonus
+        bonus, read_as = self.source.bonus, self.source.read_as
         exact = self._solve()
         exact_work = self.lattice.work if exact else None
         wins, counts = exact or self._simulate(self._runs_instead(), None)
@@ -72,6 +72,7 @@ class _Pricing:
             "name": bonus.name,
             "kind": bonus.kind,
             "method": "exact" if exact else "monte_carlo",
+            **({"read_as": dict(read_as), "reading": self.source.reading} if read_as else {}),
             **rounded(figures | counts | _settled_by_the_rules(self.plan, self.question.hit)),
             **rounded(self.fields),
             "warnings": self.warnings,

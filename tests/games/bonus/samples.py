@@ -3,14 +3,18 @@
 import io
 import json
 from fractions import Fraction
+from pathlib import Path
 
 import openpyxl
 
 from games.bonus.engine.parsing import parse_bonus
 from games.bonus.engine.pricing import price
 from games.bonus.engine.question import ask
+from games.bonus.sheets.choices import Choices
+from games.bonus.sheets.tables import read_table
 from tests.worked_values import VECTORS
 
+TABLES = Path(__file__).parent / "sheets" / "tables"
 PASSPORTS = json.loads((VECTORS / "bonus-passports.json").read_text())
 
 # The table of ten-free-spins.json: a spin is worth 1.225.
@@ -27,6 +31,10 @@ def vector(name):
 
 def passport_of(document, **options):
     return price(parse_bonus(document), ask(**options)).passport
+
+
+def read(data, fields=None, **choices):
+    return read_table(data, fields or {"kind": "wheel"}, Choices(**choices), {})
 
 
 def wheel(*rows, **settings):

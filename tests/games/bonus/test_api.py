@@ -1,4 +1,5 @@
 import json
+import socket
 from datetime import timedelta
 
 import jsonschema
@@ -8,7 +9,7 @@ from rest_framework.test import APIClient
 
 from benchmarks.servers import free_port, wait_for
 from config.celery import app
-from games.bonus import jobs, library, results, tasks
+from games.bonus import jobs, results, tasks
 from games.bonus.command import main
 from games.bonus.models import DistributionPart, JobStatus, Pricing
 from games.storage import clock
@@ -197,7 +198,7 @@ def test_a_job_is_accepted_while_the_broker_is_down(
     monkeypatch.setattr(app, "connection_for_write", lambda: down)
     with django_capture_on_commit_callbacks(execute=True):
         assert post(api, coin_flips(10), LONG).status_code == 202
-    assert "waits for the next sweep" in caplog.text
+    wait_for(lambda: "waits for the next sweep" in caplog.text, "the warning")
 
 
 def test_one_user_cannot_fill_the_queue(api):
@@ -207,20 +208,16 @@ def test_one_user_cannot_fill_the_queue(api):
     assert post(api_client(PlayerFactory()), coin_flips(10), LONG).status_code == 202
 
 
-def test_unsaved_passports_go_after_a_day_or_when_they_take_too_much_room(db):
-    def stored(hours_ago, wins, saved=False):
-        moment = clock.now() - timedelta(hours=hours_ago)
-        return Pricing.objects.create(
-            status=JobStatus.DONE,
-            created_at=moment,
-            saved_at=moment if saved else None,
-            possible_wins=wins,
-        )
-
-    kept = {stored(1, library.MAX_UNSAVED_WINS - 1), stored(2, 1), stored(999, 5, saved=True)}
-    stored(3, 1)
-    tasks.sweep_jobs()
-    assert set(Pricing.objects.all()) == kept
-    with clock.fixed_at(clock.now() + timedelta(hours=24)):
-        tasks.sweep_jobs()
-    assert Pricing.objects.get().saved_at
+def test_a_stalled_broker_holds_no_request(api, monkeypatch, django_capture_on_commit_callbacks):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"redis://127.0.0.1:{silent.getsockname()[1]}/0"
+        stalled = app.connection_for_write(url)
+        monkeypatch.setattr(app, "connection_for_write", lambda: stalled)
+        with django_capture_on_commit_callbacks(execute=True):
+            assert post(api, coin_flips(10), LONG).status_code == 202
+        # The reply has come, and the nudge is still waiting for the broker's first word.
+        silent.settimeout(20)
+        with silent.accept()[0] as nudge:
+            assert nudge.recv(2**16)
+            with pytest.raises(BlockingIOError):
+                nudge.recv(1, socket.MSG_DONTWAIT)

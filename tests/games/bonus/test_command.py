@@ -93,6 +93,12 @@ def test_bad_input_exits_2_with_its_cause(odds, content, arguments, said):
     assert said in err
 
 
+def test_agreement_is_explained_when_the_exact_ev_is_outside_the_interval(odds):
+    jackpot = "weight,pays\n999999,1\n1,1000000\n"
+    assert "lies outside" in " ".join(odds(jackpot, "--simulate", 1000)[1].split())
+    assert "lies outside" not in " ".join(odds(PAY_TABLE, "--simulate", 1000)[1].split())
+
+
 def test_a_missing_file_exits_2(capsys, tmp_path):
     assert main([str(tmp_path / "none.json")]) == 2
     assert "No such file" in capsys.readouterr().err

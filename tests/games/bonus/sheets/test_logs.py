@@ -4,19 +4,22 @@ import pytest
 
 from games.bonus.engine import limits
 from games.bonus.engine.pricing import price
-from games.bonus.sheets.sources import table_source
-from games.bonus.sheets.tables import MixedVersions, read_table
+from games.bonus.sheets.choices import Unsettled
 from games.core.refusals import Refusal
-from tests.games.bonus.samples import LOGGED_WINS, PASSPORTS, SPIN_LOG, TWO_VERSIONS, workbook
+from tests.games.bonus.samples import LOGGED_WINS, PASSPORTS, SPIN_LOG, TWO_VERSIONS, read, workbook
 
-TEN_SPINS = {"spins": 10, "multiplier": 2}
+TEN_SPINS = {"kind": "free_spins", "spins": 10, "multiplier": 2}
 STAKES = [0.2, 1, 30] * 700
 STAKED = [(round(win * stake, 2), stake) for win, stake in zip(LOGGED_WINS, STAKES, strict=False)]
 
 
-def spins_passport(data, version=None, **settings):
-    source = table_source(read_table(data), "free_spins", TEN_SPINS | settings, version)
+def spins_passport(data, version="", **settings):
+    source = read(data, TEN_SPINS | settings, game_version=version)
     return price(source).passport
+
+
+def counts_in(log):
+    return {row.pays: row.weight for row in read(log).bonus.segments}
 
 
 def lines(template, rows=STAKED):
@@ -33,6 +36,7 @@ SAVED_WAYS = {
     "a heading of several words": SPIN_LOG.replace("win", "Win (x bet)"),
     "losses as dashes": SPIN_LOG.replace("\n0\n", "\n-\n"),
     "two logs joined": SPIN_LOG.replace("\n50\n", "\nwin\n50\n", 1),
+    "already counted": "times seen,pays\n1200,0\n500,0.5\n200,2\n80,10\n20,50\n",
     "with an unlabelled sum": SPIN_LOG + "2450\n",
     "stakes": "spin,totalBet,Win amount\n" + lines("{n},{stake},{win}") + "Total,1,1\nMean,1,1\n",
     "euros": "Einsatz;Gewinn\n" + lines("{stake} €;{win} €").replace(".", ","),
@@ -45,10 +49,7 @@ SAVED_WAYS = {
 
 @pytest.mark.parametrize("way", SAVED_WAYS)
 def test_a_log_gives_the_same_counts_however_it_was_saved(way):
-    counts = "times seen,pays\n1200,0\n500,0.5\n200,2\n80,10\n20,50\n"
-    log = read_table(SAVED_WAYS[way])
-    assert log.rows() == read_table(log.as_text()).rows() == read_table(counts).rows()
-    assert [row["times seen"] for row in log.rows()] == [1200, 500, 200, 80, 20]
+    assert counts_in(SAVED_WAYS[way]) == {0: 1200, 0.5: 500, 2: 200, 10: 80, 50: 20}
 
 
 def test_a_spin_log_gives_buckets_and_intervals_that_carry_through():
@@ -81,7 +82,7 @@ def test_1_is_in_the_second_bucket_and_5_in_the_last():
 
 
 def test_a_log_of_whole_bonuses_gives_an_empirical_passport():
-    passport = price(table_source(read_table(SPIN_LOG), "wheel", {})).passport
+    passport = price(read(SPIN_LOG)).passport
     assert (passport["ev"], passport["p_at_least"]["10"]) == (1.225, 0.05)
     assert (passport["observed"]["of"], passport["observed"]["rows"]) == ("bonuses", 2000)
     assert passport["observed"]["p_at_least_intervals"]["10"] == pytest.approx(
@@ -90,11 +91,11 @@ def test_a_log_of_whole_bonuses_gives_an_empirical_passport():
 
 
 def test_versions_are_not_pooled():
-    with pytest.raises(MixedVersions, match=r'"new" \(2,000 rows\), "old" \(2,000 rows\)'):
+    with pytest.raises(Unsettled, match=r'"new" \(2,000 rows\), "old" \(2,000 rows\)'):
         spins_passport(TWO_VERSIONS)
-    with pytest.raises(MixedVersions, match='no version "newer"'):
+    with pytest.raises(Unsettled, match='no version "newer"'):
         spins_passport(TWO_VERSIONS, "newer")
-    assert spins_passport(read_table(TWO_VERSIONS).as_text(), "new")["ev"] == 49
+    assert spins_passport(TWO_VERSIONS, "new")["ev"] == 49
 
 
 @pytest.mark.parametrize(
@@ -115,7 +116,7 @@ def test_a_short_or_broken_log_is_refused(log, said):
 def test_wins_over_hundreds_of_odd_stakes_are_rounded_and_said_to_be():
     pick = random.Random(1)
     rows = [(pick.randrange(900) / 100, pick.randrange(10, 999) / 100) for _ in range(2000)]
-    source = table_source(read_table("win,stake\n" + lines("{win},{stake}", rows)), "wheel", {})
+    source = read("win,stake\n" + lines("{win},{stake}", rows))
     passport = price(source).passport
     assert passport["ev"] == pytest.approx(sum(win / stake for win, stake in rows) / 2000, rel=1e-6)
     assert any("rounded to 6 digits" in note for note in passport["notes"])
@@ -125,4 +126,4 @@ def test_wins_over_hundreds_of_odd_stakes_are_rounded_and_said_to_be():
     "log", ["win\n" + "2\n\n" * 200, "win\n" + "2\n" * 100 + "\n" + "2\n" * 100]
 )
 def test_spacing_in_a_log_without_zeros_is_not_taken_for_losses(log):
-    assert read_table(log).rows() == [{"times seen": 200, "pays": 2}]
+    assert counts_in(log) == {2: 200}

@@ -5,16 +5,15 @@ import random
 import zipfile
 from collections import Counter
 from fractions import Fraction
+from itertools import product
 
 import pytest
+import xlsxwriter
 
 from games.bonus.engine import limits
 from games.bonus.engine.pricing import price
-from games.bonus.sheets.files import is_long_to_read
-from games.bonus.sheets.sources import table_source
-from games.bonus.sheets.tables import read_table
 from games.core.refusals import Refusal
-from tests.games.bonus.samples import PAY_TABLE, workbook
+from tests.games.bonus.samples import PAY_TABLE, read, workbook
 
 EXPECTED = {0: "0.6", Fraction(1, 2): "0.25", 2: "0.1", 10: "0.04", 50: "0.01"}
 GERMAN = "Symbol;Wahrscheinlichkeit;Gewinn\r\nNiete;60 %;0\r\nKirsche süß;25 %;×0,5\r\n" + (
@@ -42,8 +41,8 @@ SAVED_WAYS = {
     "thousands": 'weight,pays\n"60,000",0\n"25,000",0.5\n"10,000",2\n"4,000",10\n"1,000",50\n',
     "extra columns": "id,chance,pays,chance × pays\n"
     + "".join(f"{n},{p},{win},{p * win}\n" for n, (p, win) in enumerate(CELLS)),
-    "weights beside rounded chances": "weight,chance,win\n"
-    + "".join(f"{round(p * 300)},{p + 0.001:.3f},{win}\n" for p, win in CELLS),
+    "weights beside chances": "weight,chance,win\n"
+    + "".join(f"{round(p * 300)},{p},{win}\n" for p, win in CELLS),
     "a count of symbols": "count,p,win\n" + "".join(f"3,{p},{win}\n" for p, win in CELLS),
     "labelled totals": GERMAN + "Summe;100 %;62,5\r\nRTP;;1,225\r\n",
     "unlabelled total of chances": PAY_TABLE + "1,1.225\n",
@@ -57,7 +56,7 @@ SAVED_WAYS = {
 
 
 def chances_in(data, **options):
-    rows = table_source(read_table(data, **options), "wheel", {}).bonus.segments
+    rows = read(data, **options).bonus.segments
     total = sum(row.share for row in rows)
     chances = Counter()
     for row in rows:
@@ -69,7 +68,6 @@ def chances_in(data, **options):
 def test_a_pay_table_reads_the_same_however_it_was_saved(way):
     expected = {win: Fraction(chance) for win, chance in EXPECTED.items()}
     assert chances_in(SAVED_WAYS[way]) == expected
-    assert chances_in(read_table(SAVED_WAYS[way]).as_text()) == expected
 
 
 UNCLEAR = {
@@ -94,16 +92,20 @@ UNCLEAR = {
     '"hits" could be a pay table': "hits,win\n" + "0,0\n3,5\n" * 50,
     '"Bet per line" could be the stake': "Bet per line,win\n2,10\n",
     "holds amounts of money": "chance,Win (EUR)\n1,5\n",
-    "No row of headings": "0.5,1\n0.5,2\n",
-    "needs a column headed “chance”": "Häufigkeitsklasse,pays\n5,1\n6,2\n",
-    "“state” has no meaning": "state,chance,pays\na,1,1\n",
+    "The table has no headings": "0.5,1\n0.5,2\n",
+    'No win column was found among "chance", "reward"': "chance,reward\n0.5,1\n0.5,2\n",
+    'No win column was found among "Round", "Profit"': "Payouts\nRound;Profit\n1;2\n2;-1\n",
+    "No table was found": "Dear all,\nplease find it attached.\n",
+    "write 2500 or 2,5.": "weight;pays\n1;0x\n1;2,500x\n",
+    "say which column holds its chances": "Häufigkeitsklasse,pays\n5,1\n6,2\n",
+    '"state" has no meaning': "state,chance,pays\na,1,1\n",
     "is a date": workbook(A=[["chance", "pays"], [datetime.date(2024, 1, 4), 1], [0.75, 2]]),
     "holds a formula": workbook(A=[["weight", "pays"], [1, "=2*3"], [1, 2]]),
     "old XLS": b"\xd0\xcf\x11\xe0" + bytes(100),
     "damaged or incomplete": workbook(A=CELLS)[:500],
     "binary bytes": b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)),
     "is empty": b" \n",
-    "larger than 10 MB": bytes(limits.MAX_FILE_BYTES + 1),
+    "larger than 40 MB": bytes(limits.MAX_FILE_BYTES + 1),
     "250,000 rows": "win\n" + "1\n" * 251_000,
 }
 
@@ -120,20 +122,53 @@ def test_a_workbook_with_too_many_rows_is_refused_before_it_is_parsed():
     with zipfile.ZipFile(saved, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/worksheets/sheet1.xml", "<row><c><v>1</v></c></row>" * 251_000)
     with pytest.raises(Refusal, match="250,000 rows"):
-        is_long_to_read(saved.getvalue())
+        read(saved.getvalue())
 
 
-def test_awkward_labels_survive_being_shown_as_text():
-    labels = ['Bell, "gold",', "a;b|c", "", "x" * 200]
-    table = read_table(
-        workbook(A=[["label", "weight", "pays"], *([text, 1, 1.125] for text in labels)])
-    )
-    assert [row.get("label", "") for row in table.rows()] == labels
-    assert read_table(table.as_text()).rows() == table.rows()
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+)
+def test_even_a_short_file_is_read_in_each_encoding(encoding):
+    labels = ["a", "é", "ß", "süß", "×", "€", "Größe", "Œuf – “doré”", "Ärger", "½", "ñ", "£ §"]
+    for label, row in product(labels, ["1;{};5", "1;{};×5\r\n", "100\xa0%;{};5\n"]):
+        [segment] = read(f"p;name;win\n{row.format(label)}".encode(encoding)).bonus.segments
+        assert (segment.label, segment.pays) == (label, 5)
+
+
+def with_formulas(*results):
+    """As XlsxWriter saves them: with the result that it is given, or else 0."""
+    saved = io.BytesIO()
+    with xlsxwriter.Workbook(saved, {"in_memory": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["weight", "pays"])
+        sheet.write_row(1, 0, [1, 13])
+        for row, (formula, *result) in enumerate(results, 2):
+            sheet.write(row, 0, 1)
+            sheet.write_formula(row, 1, formula, None, *result)
+    return saved.getvalue()
+
+
+def test_a_formula_that_was_never_calculated_is_not_priced_as_0():
+    with pytest.raises(Refusal, match=r'row 3, column "pays".*"=2\*5", that was never calculated'):
+        read(with_formulas(["=2*5"]))
+    assert price(read(with_formulas(["=2*5", 10]))).passport["ev"] == 11.5
+    assert "row 4 is stored as 0" in read(with_formulas(["=2*5", 10], ["=1-1"])).warnings[0]
+
+
+def test_a_0_that_a_spreadsheet_calculated_is_a_0():
+    saved = io.BytesIO()
+    with (
+        zipfile.ZipFile(io.BytesIO(with_formulas(["=1-1"]))) as old,
+        zipfile.ZipFile(saved, "w") as new,
+    ):
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b' fullCalcOnLoad="1"', b""))
+    passport = price(read(saved.getvalue())).passport
+    assert (passport["ev"], passport["warnings"]) == (6.5, [])
 
 
 def test_what_was_left_out_is_told():
-    table = read_table("id,weight,pays\n1,3,0\n2,1,5\nTotal,4,5\n")
+    table = read("id,weight,pays\n1,3,0\n2,1,5\nTotal,4,5\n")
     assert table.notes == [
         "Left out as totals, headings or remarks: row 4.",
         'Columns that were not used: "id".',
@@ -141,8 +176,8 @@ def test_what_was_left_out_is_told():
 
 
 def test_a_last_row_that_only_happens_to_weigh_half_is_kept_and_mentioned():
-    table = read_table("weight,pays\n10,5\n40,1\n50,0\n")
-    assert (len(table.rows()), table.notes) == (
+    table = read("weight,pays\n10,5\n40,1\n50,0\n")
+    assert (len(table.bonus.segments), table.notes) == (
         3,
         ["Row 4 weighs as much as all above it, and was kept."],
     )
@@ -162,7 +197,7 @@ def test_computed_chances_that_miss_1_by_a_rounding_are_used_and_said_to_be():
     ways = [1234567, 987653, 763763]
     rows = [[count / sum(ways), pays] for pays, count in enumerate(ways)]
     rows[0][0] += 3e-15
-    source = table_source(read_table(workbook(A=[["chance", "pays"], *rows])), "wheel", {})
+    source = read(workbook(A=[["chance", "pays"], *rows]))
     passport = price(source).passport
     assert passport["p_zero"] == pytest.approx(ways[0] / sum(ways), rel=1e-12)
     assert "miss 1 by less than 1e-13" in passport["notes"][0]
@@ -172,7 +207,7 @@ def test_one_of_several_sheets_must_be_named():
     saved = workbook(Base=[["p", "win"], [1, 1]], Bonus=[["p", "win"], [1, 7]])
     with pytest.raises(Refusal, match='"Base", "Bonus"'):
         chances_in(saved)
-    assert chances_in(saved, sheet_name="bonus") == {7: 1}
+    assert chances_in(saved, sheet="bonus") == {7: 1}
 
 
 def test_a_workbook_that_unpacks_to_too_much_is_refused_unread():
@@ -180,12 +215,12 @@ def test_a_workbook_that_unpacks_to_too_much_is_refused_unread():
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("xl/sharedStrings.xml", bytes(limits.MAX_UNPACKED_BYTES + 1))
     with pytest.raises(Refusal, match="unpacks to more than"):
-        read_table(packed.getvalue())
+        read(packed.getvalue())
 
 
 def test_a_state_named_once_holds_for_the_rows_below_it():
     text = "state,chance,pays,next\na,0.5,1,\n,0.5,,b\nb,1,10,\n"
-    assert price(table_source(read_table(text), "sticky", {"spins": 2})).passport["ev"] == 5.75
+    assert price(read(text, {"kind": "sticky", "spins": 2})).passport["ev"] == 5.75
 
 
 def test_damaged_files_are_read_or_refused_but_never_crash():
