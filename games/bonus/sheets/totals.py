@@ -102,10 +102,12 @@ def _ends_log(cells: Cells, wins: Column) -> bool:
     terms = _terms_summed(cells, wins)
     if terms < 3:
         return False
-    stakes = cells.header.all(Role.STAKE)
-    if any(_terms_summed(cells, stake) for stake in stakes) or _lacks_a_cell(last, before):
+    others = [c for c in cells.header.columns if c != wins and last.at(c.place) != ""]
+    if _lacks_a_cell(last, before) or any(_terms_summed(cells, other) for other in others):
         return _is_total_unless_kept(cells)
-    if sum(cell != "" for cell in last.cells) > 1:
+    if others and cells.choices.totals != "drop":
+        cells.warnings.append(f"Row {last.number} pays as much as all above it, and was kept.")
+        cells.preview["answers"]["totals"] = list(ANSWERS.items())
         return False
     if terms >= _TERMS_BEYOND_LUCK:
         return _is_total_unless_kept(cells)

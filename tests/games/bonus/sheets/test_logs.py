@@ -38,6 +38,7 @@ SAVED_WAYS = {
     "two logs joined": SPIN_LOG.replace("\n50\n", "\nwin\n50\n", 1),
     "already counted": "times seen,pays\n1200,0\n500,0.5\n200,2\n80,10\n20,50\n",
     "with an unlabelled sum": SPIN_LOG + "2450\n",
+    "with a row of sums": "win,lines\n" + "".join(f"{w},20\n" for w in LOGGED_WINS) + "2450,40000",
     "stakes": "spin,totalBet,Win amount\n" + lines("{n},{stake},{win}") + "Total,1,1\nMean,1,1\n",
     "euros": "Einsatz;Gewinn\n" + lines("{stake} €;{win} €").replace(".", ","),
     "another currency": "Bet ID,Stake (SEK),Win (SEK)\n" + lines("{n},{stake},{win}"),
