@@ -1,4 +1,4 @@
-from django.apps import AppConfig
+from django.apps import AppConfig, apps
 from django.contrib.auth.signals import user_login_failed
 from django.db.models.signals import post_migrate
 
@@ -14,4 +14,4 @@ class BackOfficeConfig(AppConfig):
         # Only a signal sees every place where a password can be tried.
         user_login_failed.connect(record_wrong_password)
         # Permissions are made app by app after the migrations, and auth's turn comes after ours.
-        post_migrate.connect(prepare_groups, sender=self.apps.get_app_config("auth"))
+        post_migrate.connect(prepare_groups, sender=apps.get_app_config("auth"))

@@ -40,7 +40,7 @@ class BackOfficeSite(UnfoldAdminSite):
             request.session.set_expiry(STAFF_SESSION_SECONDS)
         return response
 
-    def password_change(self, request: Any, extra_context: Any = None) -> HttpResponse:
+    def password_change(self, request: Any, extra_context: Any = None) -> Any:
         from verification.backoffice.staff.own_password import OwnPasswordView
 
         return OwnPasswordView.as_view(extra_context=self.each_context(request))(request)

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.third_game.fixtures import dice  # noqa: F401
 from tests.verification.backoffice.desk import Desk, staff_member
 
 

@@ -59,7 +59,7 @@ class FormAction:
 
     @sensitive_variables()
     def respond(
-        self, admin: OfficeAdmin, request: Any, act: Any, object_id: str = "", **initial: Any
+        self, admin: OfficeAdmin, request: Any, act: Any, object_id: str = "", initial: Any = ()
     ) -> HttpResponse:
         def find() -> Any:
             return admin.get_object(request, object_id) if object_id else None
@@ -96,7 +96,7 @@ class FormAction:
 
         row = find()
         current = self._values(admin, row)
-        form.initial = initial | current
+        form.initial = dict(initial) | current
         seen = {
             name: request.POST.get(f"seen-{name}", cells.text(current[name])) for name in current
         }

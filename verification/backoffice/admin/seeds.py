@@ -161,7 +161,7 @@ class SeedPairAdmin(OfficeAdmin):
         explanation = f"Players: {names}. {_REVEAL}"
         action = FormAction("Rotate selected pairs", MAY_ROTATE, explanation, SelectionForm)
         ticked = {"action": "rotate_selected", ACTION_CHECKBOX_NAME: [pair.pk for pair in pairs]}
-        return action.respond(self, request, rotate, **ticked)
+        return action.respond(self, request, rotate, initial=ticked)
 
 
 def _progress(row: Rotation) -> str:
