@@ -26,7 +26,7 @@ from verification.pages.offline import offline_page
 from verification.pages.working import work_out
 from verification.replay.archive import read_archive, verify_archive
 
-# Either holds a full pair of 10,000 spins with 20 bets each. Larger ones need a browser.
+# Either holds a full pair of 10,000 spins with about 20 bets each. Larger ones need a browser.
 MAX_UPLOAD_BYTES = 16 * 2**20
 MAX_UPLOAD_VALUES = 1_000_000
 
