@@ -18,6 +18,7 @@ const CAUSES_THAT_DROP_THE_NEXT_SEED = ["leak", "restore"];
 
 let lastAudit = Promise.resolve();
 let nextTry;
+const announced = new Set();
 
 /** Checks every remembered pair that has left play, and `wanted` even if it was checked before. */
 export function audit(seeds, wanted) {
@@ -151,7 +152,8 @@ async function awaitReveal(commitment, seeds) {
       names,
     );
     warn(commitment, text);
-  } else {
+  } else if (!announced.has(commitment)) {
+    announced.add(commitment);
     const text = gettext(
       "Seed pair %(pair)s is about to be revealed. Your browser will then check its rounds.",
       names,
