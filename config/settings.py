@@ -190,6 +190,11 @@ AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_DISABLE_ACCESS_LOG = True
 AXES_ENABLE_ADMIN = False
+# It stores a failed form's other fields as they were typed.
+AXES_SENSITIVE_PARAMETERS = [
+    *("username", "ip_address", "old_password", "current_password"),
+    *("new_password", "new_password1", "new_password2"),
+]
 AXES_CLIENT_IP_CALLABLE = "games.web.throttles.client_address"
 AXES_USERNAME_CALLABLE = "games.players.lockout.guessed_name"
 AXES_LOCKOUT_CALLABLE = "games.players.lockout.locked_out"

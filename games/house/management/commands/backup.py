@@ -4,7 +4,6 @@ import sqlite3
 import subprocess
 import tempfile
 from contextlib import closing
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -75,8 +74,8 @@ def _dump_postgres(target: Path) -> None:
 
 def _shares_servers(parameters: dict[str, Any]) -> bool:
     """Whether two clients fail to keep a server process each, as they do in a transaction pool."""
-    connect = partial(psycopg.connect, **parameters | {"prepare_threshold": None}, autocommit=True)
-    with connect() as one, connect() as other:
+    plain: dict[str, Any] = {**parameters, "prepare_threshold": None, "autocommit": True}
+    with psycopg.connect(**plain) as one, psycopg.connect(**plain) as other:
         seen = {
             (client is one, client.execute("SELECT pg_backend_pid()").fetchall()[0][0])
             for client in (one, one, other) * 10
