@@ -4,6 +4,7 @@ from typing import Any
 from django.conf import settings
 from django.http import HttpRequest
 from django.middleware.csrf import get_token
+from django.utils.translation import gettext as _
 
 from games.rounds.sitting import ENDS_AFTER_IDLE, Sitting, current_sitting
 from games.seeds.disclosure import seeds_record
@@ -38,8 +39,9 @@ def site(request: HttpRequest) -> dict[str, Any]:
             "checkMinutes": now.player.reality_check_minutes,
         }
 
+    is_default = settings.FAIRHOUSE_CURRENCY == "play money"
     return {
-        "currency": settings.FAIRHOUSE_CURRENCY,
+        "currency": _("play money") if is_default else settings.FAIRHOUSE_CURRENCY,
         "sitting": sitting,
         "current_seeds": seeds,
         "player_for_scripts": for_scripts,

@@ -98,7 +98,7 @@ def revoke_tokens(request: HttpRequest, player: Player) -> HttpResponse:
     throttle("account", player.pk)
     which = request.POST.get("token", "")
     if which != "all" and not (which.isdecimal() and len(which) <= 18):
-        raise Refusal(Code.INVALID_REQUEST, "The form did not say which token to revoke.")
+        raise Refusal(Code.INVALID_REQUEST, _("The form did not say which token to revoke."))
     token_id = None if which == "all" else int(which)
     count = tokens.revoke_tokens(player_id=player.pk, token_id=token_id)
     message = ngettext("%(count)s token revoked.", "%(count)s tokens revoked.", count)

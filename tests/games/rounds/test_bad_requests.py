@@ -149,3 +149,13 @@ def test_a_browser_session_needs_its_csrf_token(player):
     browser.cookies["csrftoken"] = token = "t" * 32
     reply = browser.post(SPINS, bet(), format="json", headers={"X-CSRFToken": token})
     assert reply.status_code == 201
+
+
+def test_a_body_that_is_not_unicode_is_refused_and_not_guessed_at(api):
+    def rotate(encoding):
+        body = '{"client_seed": "привет"}'.encode(encoding)
+        return api.post("/api/v1/seeds/rotate/", body, content_type="application/json")
+
+    refused = rotate("cp1251")
+    assert (refused.status_code, "not Unicode" in refused.json()["detail"]) == (400, True)
+    assert rotate("utf-16").json()["active"]["client_seed"] == "привет"
