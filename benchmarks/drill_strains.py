@@ -32,8 +32,9 @@ class Strains:
     def __init__(self, drill: "Drill") -> None:
         self.drill, self.port = drill, drill.webs[0].port
         printed = drill.house.run("shell", "--verbosity=0", "--command", _HOLDERS).stdout
-        # The first has played every preloaded round, so their archive outgrows a socket's buffers.
         self.veteran, self.finance = json.loads(printed)
+        # Every preloaded round, which is more than a socket's buffers hold. The pair soon rotates.
+        self.long_archive = self._archive(self.veteran)
         self.player = drill.parked[0].client.headers["Authorization"].removeprefix("Token ")
         self.figures: dict[str, object] = {}
 
@@ -79,7 +80,7 @@ class Strains:
         self.figures["odds job queued with Redis stalled, seconds"] = _expect([job], 202, "A job")
 
     def crowd_in(self) -> None:
-        long, short = self._archive(self.veteran), self._archive(self.player)
+        long, short = self.long_archive, self._archive(self.player)
         report = f"/api/v1/reconciliations/download/?date={self.drill.today}&format=csv"
         with unread_downloads(self.port, long, self.veteran, 9) as statuses:
             if statuses != [200] * 8 + [429]:

@@ -1,5 +1,6 @@
 import logging
 from collections.abc import Callable
+from typing import Any
 
 from django.db import connection
 from django.db.models import QuerySet
@@ -9,7 +10,7 @@ from games.storage.paging import M, keyset_pages
 logger = logging.getLogger(__name__)
 
 
-def sweep(due: QuerySet[M], handle: Callable[[M], object]) -> None:
+def sweep(due: QuerySet[Any, M], handle: Callable[[M], object]) -> None:
     """Handles every due row. One that fails is logged and left for the next sweep."""
     for page in keyset_pages(due):
         for row in page:
