@@ -158,6 +158,21 @@ def test_an_operators_reveal_is_told_on_every_page_until(desk, player, way):
     expect(page.locator("#checks")).to_be_empty()
 
 
+def test_a_house_too_busy_to_send_the_archive_is_asked_again_and_not_accused(desk, player):
+    desk.expect_console_error("status of 429")
+    page = desk.sign_in(player).open("/history/")
+    roulette.spin(player_id=player.pk, bets=[("n:5", 100)])
+    rotate_for_house(pair=active_pair(player), cause=Cause.OPERATOR)
+    busy = {"code": "throttled", "detail": "The house is busy."}
+    page.route(ARCHIVES, lambda route: route.fulfill(status=429, json=busy), times=1)
+    page.clock.install()
+    page.reload()
+    expect(page.locator("#checks")).to_contain_text("could not be checked just now")
+    page.clock.run_for(10_000)
+    expect_verified(page, "1 round")
+    expect(page.locator("#checks .warning")).to_have_count(0)
+
+
 def test_a_pair_retired_under_a_ride_is_checked_once_the_ride_has_ended(desk, player):
     page = sit_down(desk, player, "/koban/")
     call(page, coming_faces(player)[0])

@@ -13,7 +13,7 @@ import { shortly } from "./sentences.js";
 
 // The house's sweep reveals a retired seed some seconds after its last round ends.
 const REVEAL_GRACE_MS = 60_000;
-const ASK_AGAIN_MS = { inGrace: 3000, overdue: 30_000 };
+const ASK_AGAIN_MS = { inGrace: 3000, overdue: 30_000, busy: 10_000 };
 const CAUSES_THAT_DROP_THE_NEXT_SEED = ["leak", "restore"];
 
 let lastAudit = Promise.resolve();
@@ -22,7 +22,11 @@ const announced = new Set();
 
 /** Checks every remembered pair that has left play, and `wanted` even if it was checked before. */
 export function audit(seeds, wanted) {
-  const run = () => checkEndedPairs(seeds, wanted);
+  const run = () =>
+    checkEndedPairs(seeds, wanted).catch((error) => {
+      if (["throttled", "unavailable"].includes(error.code)) askAgain(seeds, ASK_AGAIN_MS.busy);
+      throw error;
+    });
   lastAudit = lastAudit.then(run, run);
   return lastAudit;
 }
@@ -34,6 +38,11 @@ export function auditQuietly(seeds) {
     const failure = gettext("Your earlier rounds could not be checked just now.");
     warn("audit", failure, " ", error.message);
   });
+}
+
+function askAgain(seeds, afterMs) {
+  clearTimeout(nextTry);
+  nextTry = setTimeout(() => auditQuietly(seeds), afterMs);
 }
 
 const hasEnded = (seeds) => (commitment) =>
@@ -160,9 +169,7 @@ async function awaitReveal(commitment, seeds) {
     );
     inform(commitment, text);
   }
-  clearTimeout(nextTry);
-  const wait = isOverdue ? ASK_AGAIN_MS.overdue : ASK_AGAIN_MS.inGrace;
-  nextTry = setTimeout(() => auditQuietly(seeds), wait);
+  askAgain(seeds, isOverdue ? ASK_AGAIN_MS.overdue : ASK_AGAIN_MS.inGrace);
 }
 
 function offerServerCheck(pair, isWanted) {
