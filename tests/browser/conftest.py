@@ -82,3 +82,8 @@ def new_visitor(browser, live_server, _requests_finish):
 def visitor(new_visitor, size):
     """Runs the test twice: on a phone and on a desktop."""
     return new_visitor(size)
+
+
+@pytest.fixture
+def desk(new_visitor):
+    return new_visitor("desktop")

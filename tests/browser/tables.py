@@ -10,12 +10,18 @@ def sit_down(visitor, player, path="/roulette/"):
     visitor.sign_in(player)
     with visitor.page.expect_response("**/archive/"):
         page = visitor.open(path)
-    expect(page.locator("#seed-source")).to_have_text("chosen by you")
+    expect(page.locator("#seed-source.success")).to_be_attached()
     return page
 
 
 def spot(page, key):
     return page.locator(f'[data-key="{key}"]')
+
+
+def expect_slip(page, keys):
+    expect(page.locator("#slip [data-bet]")).to_have_count(len(keys))
+    listed = page.locator("#slip [data-bet]").evaluate_all("all => all.map(row => row.dataset.bet)")
+    assert listed == keys
 
 
 def wait_until_idle(page):

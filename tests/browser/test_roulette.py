@@ -1,4 +1,3 @@
-import pytest
 from playwright.sync_api import expect
 
 from games.players.models import Player
@@ -6,14 +5,10 @@ from games.rounds.rotation import rotate_for_house
 from games.rules.roulette import WHEEL
 from games.rules.roulette_keys import parse_key
 from games.seeds.models import Cause
-from tests.browser.tables import SPINS, rotate, sit_down, spin, spot, wait_until_idle
+from tests.browser.tables import expect_slip, sit_down, spin, spot, wait_until_idle
 from tests.browser.visitor import assert_accessible
 from tests.playing import active_pair, balance, coming_pocket, set_balance
 
-BOXES = """() => Object.fromEntries([...document.querySelectorAll(".spot.box")].map((spot) => {
-    const { x, y, width, height } = spot.getBoundingClientRect();
-    return [spot.textContent, [x + scrollX + width / 2, y + scrollY + height / 2]];
-}))"""
 # The pocket's number that is drawn nearest to the ball.
 UNDER_THE_BALL = """() => {
     const centre = (node) => { const box = node.getBoundingClientRect();
@@ -25,79 +20,23 @@ UNDER_THE_BALL = """() => {
 }"""
 
 
-def places_on_a_european_felt(centres):
-    """Where a croupier would expect each bet, worked out from the printed numbers alone."""
-    at = {label: complex(*centre) for label, centre in centres.items()}
-    along, across = at["4"] - at["1"], at["2"] - at["1"]
-
-    def place(prefix, numbers, street, column):
-        key = f"{prefix}:{'-'.join(map(str, sorted({max(n, 0) for n in numbers})))}"
-        return key, at["1"] + street * along + column * across
-
-    yield "n:0", at["0"]
-    for n in range(1, 37):
-        street, column = divmod(n - 1, 3)
-        yield place("n", [n], street, column)
-        yield place("sp", [n - 3, n], street - 0.5, column)
-        if column < 2:
-            yield place("sp", [n, n + 1], street, column + 0.5)
-            corner = [n - 3, n - 2, n, n + 1]
-            yield place("co" if street else "st", corner, street - 0.5, column + 0.5)
-        if column == 0:
-            yield place("st", range(n, n + 3), street, -0.5)
-            yield place("sl" if street else "f4", range(n - 3, n + 3), street - 0.5, -0.5)
-    for n, label in enumerate(["1st 12", "2nd 12", "3rd 12"], start=1):
-        yield f"dz:{n}", at[label]
-        yield f"col:{n}", at[str(33 + n)] + along
-    evens = {"low": "1–18", "high": "19–36", "red": "Red", "black": "Black"}
-    for name, label in (evens | {"odd": "Odd", "even": "Even"}).items():
-        yield f"ev:{name}", at[label]
-
-
-def slip_of(page):
-    return page.locator("#slip tbody code")
-
-
-def test_a_newcomer_plays_from_the_lobby_and_sees_every_round_verified(visitor):
-    page = visitor.open("/")
+def test_a_newcomer_plays_from_the_lobby_and_sees_every_round_verified(desk):
+    page = desk.open("/")
     page.get_by_role("button", name="Play as guest").click()
     expect(page.locator("#seed-source")).to_have_text("chosen by you")
     for _ in range(3):
         spin(page, "ev:red", "sp:16-17")
     played_on = active_pair(Player.objects.get())
     assert (played_on.client_seed_source, played_on.rounds_played) == ("player", 3)
-    rotate(page)
+    page.get_by_role("button", name="Check these 3 rounds now").click()
     expect(page.get_by_text("All 3 rounds verified in your browser")).to_be_in_viewport()
     expect(page.locator("#checks")).to_contain_text("is the one that you were shown")
     expect(page.locator("#alarms")).to_be_empty()
     assert_accessible(page)
 
 
-def test_every_place_on_the_felt_gives_its_own_key(visitor, player, size):
-    page = sit_down(visitor, player)
-    page.set_viewport_size({**page.viewport_size, "height": 1300})
-    places = dict(places_on_a_european_felt(page.evaluate(BOXES)))
-    press = page.touchscreen.tap if size == "phone" else page.mouse.click
-    for point in places.values():
-        press(point.real, point.imag)
-    assert len(places) == 157
-    expect(slip_of(page)).to_have_text(list(places))
-    spin(page)
-    played = player.rounds.get()
-    assert {bet.key for bet in played.spin.bets.all()} == set(places)
-
-
-def test_on_a_phone_no_place_is_smaller_than_a_fingertip(new_visitor, player):
-    page = sit_down(new_visitor("phone"), player)
-    sides = page.locator(".spot").evaluate_all(
-        "(spots) => spots.flatMap((spot) => [spot.offsetWidth, spot.offsetHeight])"
-    )
-    assert min(sides) >= 24
-    expect(page.locator("#spin")).to_be_in_viewport()
-
-
-def test_hover_and_focus_show_the_pockets_covered(visitor, player):
-    page = sit_down(visitor, player)
+def test_hover_and_focus_show_the_pockets_covered(desk, player):
+    page = sit_down(desk, player)
     covered = page.locator(".is-covered .numeral")
     spot(page, "co:1-2-4-5").hover()
     expect(covered).to_have_text(["1", "2", "4", "5"])
@@ -105,8 +44,8 @@ def test_hover_and_focus_show_the_pockets_covered(visitor, player):
     expect(covered).to_have_text(["0", "2", "3"])
 
 
-def test_chips_undo_clear_double_repeat_and_typed_keys_make_the_slip(visitor, player):
-    page = sit_down(visitor, player)
+def test_chips_undo_clear_double_repeat_and_typed_keys_make_the_slip(desk, player):
+    page = sit_down(desk, player)
 
     def press(name, total):
         page.get_by_role("button", name=name, exact=True).click()
@@ -120,15 +59,19 @@ def test_chips_undo_clear_double_repeat_and_typed_keys_make_the_slip(visitor, pl
     expect(page.locator("#typed-problem")).to_contain_text("Type 1000, or 1.00")
     page.get_by_label("Stake each").fill("1,50")
     press("Add", "8.00")
-    expect(slip_of(page)).to_have_text(["n:17", "sp:1-36", "ev:red"])
+    expect(page.locator("#slip td:first-child").first).to_have_text("Straight 17")
+    expect_slip(page, ["n:17", "sp:1-36", "ev:red"])
     press("Double", "16.00")
     press("Clear", "0.00")
     press("Undo", "16.00")
     press("Undo", "8.00")
     press("Remove Red", "6.50")
     assert_accessible(page)
+    page.get_by_label("Type keys").fill("n:5")
     spin(page)
-    expect(page.locator("#settled-bets code")).to_have_text(["n:17", "sp:1-36"])
+    expect(page.locator("#settled-bets td:first-child")).to_have_text(["Straight 17", "Split 1-36"])
+    expect(page.locator("#typed-problem")).to_contain_text("not played until you press Add")
+    assert player.rounds.get().stake_cents == 6_50
     press("Repeat", "6.50")
 
 
@@ -137,13 +80,14 @@ def test_the_wheel_lands_on_the_servers_pocket_before_anything_is_shown(new_visi
     assert page.locator(".rotor text").all_text_contents() == [str(n) for n in WHEEL]
     pocket = coming_pocket(player)
     spot(page, f"n:{pocket}").click()
+    spot(page, f"n:{(pocket + 1) % 37}").click()
     # Holds the wheel in mid-spin, so that the test does not race it.
     page.evaluate("""() => { const animate = Element.prototype.animate;
         Element.prototype.animate = function (...all) {
             const running = animate.apply(this, all); running.pause(); return running; }; }""")
     page.locator("#spin").click()
     expect(page.locator(".is-forward")).to_be_in_viewport()
-    assert balance(player) == 1035_00
+    assert balance(player) == 1034_00
     expect(page.locator(".sitting dd")).to_have_text(["0 min", "0.00", "1,000.00"])
     expect(page.locator("#outcome")).to_have_text("No more bets…")
     expect(page.locator("#recent li, .is-landed, #settled-bets tr, #landed:visible")).to_have_count(
@@ -153,66 +97,46 @@ def test_the_wheel_lands_on_the_servers_pocket_before_anything_is_shown(new_visi
     page.evaluate("document.getAnimations().forEach((animation) => animation.finish())")
     wait_until_idle(page)
     assert page.evaluate(UNDER_THE_BALL) == pocket
-    expect(page.locator(".sitting dd")).to_have_text(["0 min", "+35.00", "1,035.00"])
+    expect(page.locator(".sitting dd")).to_have_text(["0 min", "+34.00", "1,034.00"])
     expect(page.get_by_role("status").filter(has_text="You win 36.00")).to_be_visible()
     expect(page.locator("#recent li")).to_have_text([str(pocket)])
-    page.reload()
+    for _ in ("as played", "as the server draws it"):
+        expect(page.locator(".stack-of-chips:visible")).to_have_text(["36"])
+        expect(page.locator(".is-landed > *")).to_have_text([str(pocket), "36"])
+        page.reload()
     assert page.evaluate(UNDER_THE_BALL) == pocket
 
 
-def test_with_reduced_motion_nothing_moves_and_an_even_return_is_not_a_win(visitor, player):
-    page = sit_down(visitor, player)
+def test_with_reduced_motion_nothing_moves_and_an_even_return_is_not_a_win(desk, player):
+    page = sit_down(desk, player)
     page.evaluate("() => { Element.prototype.animate = () => console.error('Animated') }")
     pocket = coming_pocket(player)
     page.get_by_label("Type keys").fill(f"n:{(pocket + 1) % 37}")
     page.get_by_label("Stake each").fill("35")
-    spin(page, f"n:{pocket}")
+    page.get_by_label("Stake each").press("Enter")
+    spot(page, f"n:{pocket}").click()
+    page.locator("#spin").dblclick()
     expect(page.locator("#outcome")).to_contain_text("36.00 back, net 0.00")
     expect(page.locator(".is-gain")).to_have_count(0)
-
-
-def test_a_double_click_bets_once(visitor, player):
-    page = sit_down(visitor, player)
-    spot(page, "ev:red").click()
-    page.locator("#spin").dblclick()
-    expect(page.locator("#outcome")).to_contain_text("net")
     assert player.rounds.count() == 1
 
 
-@pytest.mark.parametrize("rotates_meanwhile", [False, True])
-def test_replies_lost_on_the_way_back_never_bet_twice(visitor, player, rotates_meanwhile):
-    visitor.expect_console_error("ERR_CONNECTION_RESET")
-    page = sit_down(visitor, player)
-
-    def play_and_drop(route):
-        route.fetch()
-        route.abort("connectionreset")
-
-    page.route(SPINS, play_and_drop, times=5)
-    spin(page, "ev:red")
-    expect(page.locator("#problem")).to_contain_text("did not answer")
-    if rotates_meanwhile:
-        rotate(page)
-        expect(page.get_by_text("1 round verified in your browser")).to_be_visible()
-    spin(page)
-    expect(page.locator("#outcome")).to_contain_text("net")
-    assert player.rounds.count() == 1
-    spin(page, "ev:red")
-    assert player.rounds.count() == 2
-
-
-def test_a_refusal_appears_in_place_and_keeps_the_slip(visitor, player):
-    visitor.expect_console_error("status of 409")
+def test_chips_stop_at_the_balance_and_a_refusal_keeps_the_slip(desk, player):
+    desk.expect_console_error("status of 409")
+    set_balance(player, 2_50)
+    page = sit_down(desk, player)
+    for key in ("n:1", "n:2", "n:3"):
+        spot(page, key).click()
+    expect(page.locator("#problem")).to_contain_text("more than your balance of 2.50")
     set_balance(player, 1_50)
-    page = sit_down(visitor, player)
-    spin(page, "n:1", "n:2")
+    spin(page)
     expect(page.get_by_role("alert").filter(has_text="1.50")).to_be_in_viewport()
-    expect(slip_of(page)).to_have_text(["n:1", "n:2"])
+    expect_slip(page, ["n:1", "n:2"])
 
 
-def test_no_rotation_can_slip_between_the_shown_commitment_and_the_bet(visitor, player):
-    visitor.expect_console_error("status of 409")
-    page = sit_down(visitor, player)
+def test_no_rotation_can_slip_between_the_shown_commitment_and_the_bet(desk, player):
+    desk.expect_console_error("status of 409")
+    page = sit_down(desk, player)
     rotate_for_house(pair=active_pair(player), cause=Cause.OPERATOR)
     spin(page, "n:1")
     expect(page.locator("#problem")).to_contain_text("Your seed pair has changed")

@@ -5,7 +5,7 @@ from django.conf import settings
 from django.test import Client
 
 SIZES = {
-    "phone": {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True},
+    "phone": {"viewport": {"width": 390, "height": 664}, "has_touch": True, "is_mobile": True},
     "desktop": {"viewport": {"width": 1280, "height": 800}},
 }
 _REPORT_VIOLATIONS = """document.addEventListener("securitypolicyviolation", (event) =>
