@@ -3,9 +3,8 @@
 const REACTION_MS = 600;
 
 export function ignoreStrayTaps(newcomer) {
+  if (!matchMedia("(pointer: coarse)").matches) return;
   const swallow = (event) => {
-    // Only a finger: a mouse is seen to be on the control, and a key is not aimed at all.
-    if (event.pointerType !== "touch") return;
     event.preventDefault();
     event.stopPropagation();
   };

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from games.rounds.models import AnsweredRequest
 from games.storage import clock
-from tests.browser.tables import call, expect_slip, rotate, sit_down, spin, spot, wait_until_idle
+from tests.browser.tables import call, expect_slip, rotate, sit_down, spin, wait_until_idle
 from tests.playing import active_pair, balance, coming_faces, coming_pocket, other_face
 
 

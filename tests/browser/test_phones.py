@@ -3,18 +3,20 @@
 import pytest
 from playwright.sync_api import expect
 
+from games.players.models import Period
 from games.players.safer_play import set_loss_limit
-from games.rounds.rotation import rotate_for_house
+from games.roulette import services as roulette
+from games.rounds.rotation import rotate_for_house, rotate_for_player
 from games.seeds.models import Cause
 from tests.browser.tables import call, expect_slip, sit_down, spot, wait_until_idle
 from tests.browser.visitor import assert_accessible
-from tests.playing import active_pair, coming_faces, coming_pocket, set_balance
+from tests.playing import active_pair, coming_faces, coming_pocket, ride, set_balance
 
 SCREENS = [(390, 664), (360, 640), (844, 340)]
 MASTHEAD = ".menu-button, #balance, #check-now, .rules-link"
 ROULETTE = f"{MASTHEAD}, .spot, .chip, .slip-tools button, #spin"
 KOBAN = f"{MASTHEAD}, #stake, [data-scale], .call, #cash-out"
-# The centre of each control, and those that are off the screen, covered, or too small for their text.
+# The centre of each control, and any that is off the screen, covered or overfilled.
 SURVEY = """(nodes) => {
     const centres = {}, faults = scrollY ? ["scrolled"] : [];
     for (const [at, node] of nodes.entries()) {
@@ -31,6 +33,10 @@ SURVEY = """(nodes) => {
     }
     return { centres, faults };
 }"""
+# What sticks out of the screen, or out of the card or figure that holds it.
+TOO_WIDE = """() => [...document.querySelectorAll("body, .masthead > div, .card, .figures > div")]
+    .filter((box) => box.offsetWidth > 320 || box.scrollWidth > box.clientWidth + 1)
+    .map((box) => `${box.className}: ${box.innerText.slice(0, 40)}`)"""
 
 
 def survey(page, controls):
@@ -167,7 +173,7 @@ def test_a_verdict_a_limit_and_the_refill_are_seen_and_move_nothing(new_visitor,
 
     rotate_for_house(pair=active_pair(player), cause=Cause.OPERATOR)
     set_balance(player, 10_00)
-    set_loss_limit(player_id=player.pk, period="day", cents=1_00)
+    set_loss_limit(player_id=player.pk, period=Period.DAY, amount_cents=1_00)
     page.reload()
     expect(page.locator("#checks h2")).to_be_in_viewport(ratio=0.9)
     spot(page, "n:1").tap()
@@ -178,3 +184,24 @@ def test_a_verdict_a_limit_and_the_refill_are_seen_and_move_nothing(new_visitor,
     assert_accessible(page)
     tap(page, "#tray-toggle")
     expect(page.get_by_role("link", name="Download the archive")).to_be_in_viewport(ratio=1)
+
+
+@pytest.mark.parametrize("locale", ["en-GB", "de-DE"])
+def test_six_figure_amounts_break_no_page_at_320_px(new_visitor, player, locale):
+    phone = new_visitor("phone", viewport={"width": 320, "height": 568}, locale=locale)
+    page = phone.sign_in(player).open("/")
+    set_loss_limit(player_id=player.pk, period=Period.MONTH, amount_cents=500_000_00)
+    spun = roulette.spin(player_id=player.pk, bets=[(f"n:{coming_pocket(player)}", 999_99)])
+    ridden = ride(player, wins=10, stake_cents=1000_00)
+    rotate_for_player(player_id=player.pk, client_seed="W" * 64)
+    ride(player, wins=9, stake_cents=1000_00)
+    too_wide = {}
+    for path in (
+        *("/", "/roulette/", "/koban/", "/roulette/rules/", "/koban/rules/", "/account/"),
+        *("/history/", "/history/statement/", "/fairness/", "/verify/"),
+        *(f"/history/{record['id']}/" for record in (spun, ridden)),
+    ):
+        page.goto(path)
+        if found := page.evaluate(TOO_WIDE):
+            too_wide[path] = found
+    assert too_wide == {}

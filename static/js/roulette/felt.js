@@ -23,6 +23,7 @@ export function showChips(amounts, { arePaid = false } = {}) {
   for (const [key, spot] of spots) {
     const [chip, cents] = [spot.lastElementChild, amounts.get(key)];
     const said = { bet: nameOf(key), amount: cents ? chipText(cents) : "" };
+    if (!cents && !chip.textContent) continue;
     chip.textContent = said.amount;
     chip.dataset.rank = chipValues.findLastIndex((value) => value <= cents);
     const label = arePaid
