@@ -9,7 +9,6 @@ from games.roulette.services import spin
 from games.storage import clock
 from tests.factories import StaffFactory
 from tests.playing import coming_pocket, unguarded
-from verification.backoffice.roles import prepare_groups
 from verification.reconciliation.reports.days import reconcile_day
 
 DAY = date(2024, 3, 5)
@@ -48,7 +47,6 @@ def details(report, check=None):
 
 
 def member_of(group, username):
-    prepare_groups()
     user = StaffFactory(username=username)
     user.groups.add(Group.objects.get(name=group))
     return user
