@@ -22,11 +22,6 @@ from tests.playing import active_pair, coming_faces, other_face
 ARCHIVES, ROTATIONS, PAIRS = "**/archive/", "**/seeds/rotate/", "**/seeds/pairs/*"
 
 
-@pytest.fixture
-def desk(new_visitor):
-    return new_visitor("desktop")
-
-
 def expect_alarm(page, text):
     expect(page.locator("#alarms .error").filter(has_text=text)).to_be_visible()
     expect(page.get_by_text("verified in your browser")).to_have_count(0)
