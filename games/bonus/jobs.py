@@ -62,10 +62,9 @@ def price_now(
         return None
     if len(priced.distribution.wins) > _MOST_WINS_STORED_AT_ONCE:
         return None
-    with transaction.atomic():
-        pricing = library.add(owner_id=owner_id, form=form, order=order, upload=upload)
-        outcome = results.store(pricing, priced, keep_alive=lambda: None)
-        _finish(Pricing.objects.filter(id=pricing.id), pricing, preview, outcome)
+    pricing = library.add(owner_id=owner_id, form=form, order=order, upload=upload)
+    outcome = results.store(pricing, priced, keep_alive=lambda: None)
+    _finish(Pricing.objects.filter(id=pricing.id), pricing, preview, outcome)
     return pricing
 
 

@@ -28,7 +28,7 @@ class Reels:
         self._row_at = np.where(self._row_ends[rows] >= stops + 1, rows, -1)
 
     def draw(self, random: np.random.Generator, count: int, reel: Rows | None = None) -> Rows:
-        """A row for each of `count` players. `reel` is each one's table number times STOPS."""
+        """A row for each of `count` bonuses. `reel` is each one's table number times STOPS."""
         bits = random.bit_generator.random_raw((count + 3) // 4).view(np.uint16)[:count]
         stops = (bits >> (16 - _STOP_BITS)).astype(np.intp)
         if reel is not None:

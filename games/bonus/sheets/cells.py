@@ -39,6 +39,8 @@ class Cells:
         self.header, self.delimiter = sheet.header, sheet.delimiter
         self.choices, self.preview = choices, preview
         self.lines: list[Line] = []
+        # Rows that were read but are not in `lines`, since their weight was added to another's.
+        self.merged_rows = 0
         # The columns that the figures come from. Others of the same role only check them.
         self.used: dict[Role, Column] = {}
         self.notes: list[str] = []

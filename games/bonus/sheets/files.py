@@ -20,6 +20,7 @@ from games.bonus.sheets.headings import (
     find_header,
     header_above_numbers,
     likelier,
+    looks_like_number,
 )
 from games.bonus.sheets.workbooks import SAVE_AS, is_workbook, read_workbook, unpacked_size
 from games.core.refusals import Refusal
@@ -92,7 +93,9 @@ def _layout(tops: dict[str, list[Line]], names: Sequence[str]) -> tuple[str, Hea
 
     def splits_every_row(delimiter: str) -> bool:
         header = plain[delimiter]
-        return min(len(header.columns), *widths(delimiter, header)[:5]) > 1
+        rows = [line.cells for line in tops[delimiter] if line.number > header.number]
+        of_numbers = [len(cells) for cells in rows if any(map(looks_like_number, cells))]
+        return min([len(header.columns), *of_numbers[:5]]) > 1
 
     known = {
         d: header

@@ -88,6 +88,7 @@ def _merged(cells: Cells, lines: Iterator[Line]) -> list[Line]:
             and not totals.label(cells, line)
         ):
             _check_width(cells, line)
+            cells.merged_rows += line.at(win) in firsts
             firsts.setdefault(line.at(win), line)
             sums[line.at(win)] += int(digits)
         else:

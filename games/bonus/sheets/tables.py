@@ -152,7 +152,7 @@ def _reading(cells: Cells, is_log: bool) -> str:
         f"{role.replace('one_in', '1 in N').replace('_', ' ')} from column {column}"
         for role, column in cells.used.items()
     )
-    rows = f"{len(cells.lines):,} row{'s' if cells.lines[1:] else ''}"
+    rows = f"{len(cells.lines) + cells.merged_rows:,} row{'s' if cells.lines[1:] else ''}"
     limited_to = [f"the sheet {quoted(choices.sheet)}"] if choices.sheet else []
     limited_to += [f"table {choices.table}"] if choices.table else []
     limited_to += [f"version {quoted(choices.game_version)}"] if choices.game_version else []

@@ -109,8 +109,9 @@ def _with_bare_formulas(
     for line in written:
         for place, cell in enumerate(line.cells):
             if isinstance(cell, str) and cell.startswith("="):
-                rows.setdefault(line.number, [""] * len(line.cells))
-                formulas[line.number, place] = cell
+                row = rows.setdefault(line.number, [""] * len(line.cells))
+                if row[place] != cell:  # Otherwise it is text that only looks like a formula.
+                    formulas[line.number, place] = cell
     has_results = any(rows[number][place] for number, place in formulas)
     zeros = []
     for (number, place), formula in formulas.items():

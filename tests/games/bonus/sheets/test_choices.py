@@ -94,6 +94,7 @@ ANSWERS = {
         {"column": ["weight=poids", "win=Gain"]},
         2,
     ),
+    "in a code fence": ("```csv\n1,3,0\n2,1,800\n```\n", LOOKUP, 2),
     "weights of 2^64": (f"1,{2**64},0\n2,{2**64},250\n", LOOKUP, 1.25),
     "a jackpot that differs": (
         "weight,p,win\n996,0.999,0\n4,0.001,500\n",
@@ -190,7 +191,9 @@ def test_a_lookup_table_longer_than_a_pay_table_is_added_up_exactly():
         (pick.randrange(2**64), 10 * pick.randrange(500)) for _ in range(limits.MAX_ROWS + 5_000)
     ]
     table = "".join(f"{n},{weight},{win}\n" for n, (weight, win) in enumerate(rows))
-    segments = read(table, **LOOKUP).bonus.segments
+    source = read(table, **LOOKUP)
+    segments = source.bonus.segments
+    assert "25,000 rows" in source.reading
     assert sum(row.weight for row in segments) == sum(weight for weight, _ in rows)
     assert sum(row.weight * row.pays for row in segments) == Fraction(
         sum(w * x for w, x in rows), 100
