@@ -8,6 +8,8 @@ from django.db.models.functions import Upper
 
 from games.storage import clock
 
+MAX_EXTERNAL_ID_LENGTH = 128
+
 
 def folded(name: str) -> str:
     """What names that differ only in letter case have in common, in any script."""
@@ -48,6 +50,14 @@ class Player(AbstractUser):
         null=True, blank=True, help_text="The player's own time-out, which nobody can end early."
     )
     reality_check_minutes = models.PositiveSmallIntegerField(null=True, blank=True)
+    # No foreign key: players sit below the partners.
+    partner_id = models.BigIntegerField(null=True, editable=False)
+    external_id = models.CharField(  # noqa: DJ001
+        max_length=MAX_EXTERNAL_ID_LENGTH,
+        null=True,
+        editable=False,
+        help_text="What the partner calls this player, until that is erased.",
+    )
 
     objects: ClassVar[PlayerManager] = PlayerManager()
 
@@ -57,7 +67,12 @@ class Player(AbstractUser):
                 Upper("username"),
                 name="one_name_in_any_case",
                 violation_error_message="That username is taken.",
-            )
+            ),
+            models.UniqueConstraint(
+                fields=["external_id", "partner_id"],
+                condition=models.Q(external_id__isnull=False),
+                name="one_player_per_external_id",
+            ),
         ]
 
     def save(self, *args: Any, **kwargs: Any) -> None:
