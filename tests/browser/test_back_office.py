@@ -110,3 +110,10 @@ def test_an_operator_and_an_administrator_do_a_days_work(new_visitor, settings):
     follow(page, "Event log")
     expect(page.locator("#result_list")).to_contain_text("balance: 999.00 → 1011.50")
     assert_accessible(page)
+
+    page.goto("/admin/password_change/")
+    page.locator("[name=old_password]").fill(passwords["admin"])
+    for name in ("new_password1", "new_password2"):
+        page.locator(f"[name={name}]").fill("another long one")
+    double_click(page, page.locator("#content [type=submit]"))
+    page.wait_for_url("**/password_change/done/")

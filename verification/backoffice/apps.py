@@ -8,7 +8,7 @@ class BackOfficeConfig(AppConfig):
     verbose_name = "Back office"
 
     def ready(self) -> None:
-        from verification.backoffice.roles import prepare_groups
+        from verification.backoffice.staff.roles import prepare_groups
         from verification.backoffice.staff.sign_ins import record_wrong_password
 
         # Only a signal sees every place where a password can be tried.

@@ -1,6 +1,7 @@
 from io import StringIO
 
 import pytest
+from axes.models import AccessAttempt
 from django.contrib.auth.models import Group
 from django.core.management import call_command
 from django.test import Client
@@ -113,6 +114,7 @@ NEW = {"new_password1": "another long one", "new_password2": "another long one"}
 
 def test_changing_ones_own_password_is_logged_and_ends_all_other_access(finance):
     elsewhere, token = Desk(finance.member), issue_token(player_id=finance.member.pk)
+    assert 'name="old_password"' in finance.read("password_change")
     finance.post("password_change", old_password="wrong", **NEW)
     assert holder_of(token) == finance.member
     finance.post("password_change", old_password=PASSWORD, **NEW)
@@ -134,6 +136,9 @@ def test_wrong_current_passwords_lock_out_until_a_reset(finance, administrator):
         finance.post("password_change", old_password="a wrong guess", **NEW)
 
     assert finance.post("password_change", old_password=PASSWORD, **NEW).status_code == 429
+    attempts = str(list(AccessAttempt.objects.values()))
+    assert "wrong guess" not in attempts
+    assert "another long one" not in attempts
     page = administrator.post("backoffice_staff_reset_password", finance.member.pk, reason="Lost")
     assert sign_in("finance", shown_secret(page)).context["title"] == "Dashboard"
 

@@ -38,6 +38,9 @@ def day_page(report: Report) -> dict[str, Any]:
     if period.figures.trailing:
         trailing = reported.trailing(period)
         sheets.append(replace(_halves(trailing)[1], title=trailing.title))
+    obstacle = not report.provisional and approvals.obstacle_to_signing(report)
+    being_rerun = approvals.is_being_rerun(report.date)
+    last_alarm = max((each.version for each in versions if each.status in ALARMING), default=0)
     return {
         "title": str(report),
         "report": report,
@@ -48,8 +51,13 @@ def day_page(report: Report) -> dict[str, Any]:
         "versions": versions,
         "superseded": not report.provisional and report != versions[-1],
         "restates": next((each for each in earlier if each.month_closes.all()), None),
-        "being_rerun": approvals.is_being_rerun(report.date),
-        "obstacle": not report.provisional and approvals.obstacle_to_signing(report),
+        "being_rerun": being_rerun,
+        "obstacle": obstacle,
+        "applies": {
+            "sign_off": not obstacle,
+            "resolve": 0 < last_alarm <= report.version,
+            "rerun": not being_rerun,
+        },
         "period_query": {"date": report.date.isoformat(), "version": report.version or ""},
     }
 

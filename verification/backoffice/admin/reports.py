@@ -41,6 +41,9 @@ class TickedDaysForm(forms.Form):
 class ReportAdmin(OfficeAdmin):
     actions_detail = ("sign_off", "resolve", "rerun")
 
+    def get_queryset(self, request: HttpRequest) -> Any:
+        return Report.objects.select_related("sign_off__actor")
+
     def get_urls(self) -> list[URLPattern]:
         routes: list[tuple[str, Any, str]] = [
             ("", self.changelist_view, "report_changelist"),
@@ -65,8 +68,10 @@ class ReportAdmin(OfficeAdmin):
         waiting = "latest" in request.GET
         if waiting and not approvals.is_being_rerun(report.date):
             return redirect(overview.latest_report(report.date) or report)
+        context = report_pages.day_page(report)
         actions = [] if waiting else self.offered_actions(request, report)
-        response = self._report_page(request, report, actions_with_forms=actions)
+        context["actions_with_forms"] = [a for a in actions if context["applies"][a.name]]
+        response = self.page(request, "backoffice/reports/day.html", **context)
         if waiting:
             response["Refresh"] = "3"
         return response
@@ -74,7 +79,8 @@ class ReportAdmin(OfficeAdmin):
     def today_view(self, request: HttpRequest) -> HttpResponse:
         _require(request, "view_report")
         throttle("download", request.user.pk)
-        return self._report_page(request, days.provisional_report(schedule.today()))
+        context = report_pages.day_page(days.provisional_report(schedule.today()))
+        return self.page(request, "backoffice/reports/day.html", **context)
 
     def downloads_view(self, request: Any) -> HttpResponseBase:
         _require(request, "download_report")
@@ -104,16 +110,11 @@ class ReportAdmin(OfficeAdmin):
         choices = {table: table.replace("_", " ").capitalize() for table in TABLES}
         return super().page(request, template, table_choices=choices, **context)
 
-    def _report_page(self, request: HttpRequest, report: Report, **context: Any) -> HttpResponse:
-        context |= report_pages.day_page(report)
-        return self.page(request, "backoffice/reports/day.html", **context)
-
     @FormAction(
         "Sign this day off",
         "reconciliation.sign_off_report",
         "Puts your name to this version. It cannot be undone.",
         OptionalNoteForm,
-        offered=lambda row, user: not approvals.obstacle_to_signing(row),
     )
     def sign_off(self, request: Any, row: Report, note: str) -> Outcome:
         approvals.sign_off(report=row, actor=request.user, note=note)
@@ -124,7 +125,6 @@ class ReportAdmin(OfficeAdmin):
         "reconciliation.resolve_report",
         "Say what caused the alarm. Then finance can sign the day off.",
         FindingsForm,
-        offered=lambda row, user: not approvals.obstacle_to_resolving(row),
     )
     def resolve(self, request: Any, row: Report, note: str) -> Outcome:
         approvals.resolve(report=row, actor=request.user, note=note)
@@ -135,7 +135,6 @@ class ReportAdmin(OfficeAdmin):
         "reconciliation.rerun_report",
         "A worker adds a new version. The earlier ones are kept.",
         RerunForm,
-        offered=lambda row, user: not approvals.is_being_rerun(row.date),
     )
     def rerun(self, request: Any, row: Report, note: str) -> Outcome:
         approvals.request_rerun(day=row.date, actor=request.user, reason=note)

@@ -17,9 +17,9 @@ from verification.backoffice.admin.base import OfficeAdmin
 from verification.backoffice.admin.forms import OptionalNoteForm, ReasonField, ReasonForm
 from verification.backoffice.cells import column
 from verification.backoffice.models import Staff
-from verification.backoffice.roles import ADMINISTRATORS, FINANCE, OPERATORS
 from verification.backoffice.staff import accounts
 from verification.backoffice.staff.authenticators import reset_authenticator
+from verification.backoffice.staff.roles import ADMINISTRATORS, FINANCE, OPERATORS
 from verification.backoffice.submissions import Outcome
 
 _HAND_OVER = "Hand it over in private. They can change it from the menu under their name."

@@ -21,7 +21,7 @@ from games.players.models import Player, Token
 from games.players.passwords import end_all_access
 from games.players.tokens import issue_token, revoke_tokens
 from games.storage import clock
-from verification.backoffice.roles import ADMINISTRATORS, FINANCE, OPERATORS
+from verification.backoffice.staff.roles import ADMINISTRATORS, FINANCE, OPERATORS
 
 # An administrator may do all that an operator may, so these two can approve each other's requests.
 FIRST_ACCOUNTS = {"admin": ADMINISTRATORS, "operator": OPERATORS, "finance": FINANCE}

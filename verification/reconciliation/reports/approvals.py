@@ -99,21 +99,13 @@ def request_rerun(*, day: date, actor: Player, reason: str) -> None:
         )
 
 
-def obstacle_to_resolving(report: Report) -> str | None:
-    """What is found answers this version and earlier ones, so it cannot settle a later alarm."""
-    alarming = Report.objects.filter(date=report.date, status__in=ALARMING).order_by("version")
-    if (last := alarming.last()) is None:
-        return f"{report.date} raised no alarm."
-    if last.version > report.version:
-        return f"{report.date} has a later version that says “{last.status}”. Record it there."
-    return None
-
-
 @transaction.atomic
 def resolve(*, report: Report, actor: Player, note: str) -> None:
+    """Records what was found. That answers this version and earlier ones, never a later alarm."""
     note = clean_reason(note, name="note")
-    if obstacle := obstacle_to_resolving(report):
-        raise _refused(obstacle)
+    later = Report.objects.filter(date=report.date, version__gt=report.version)
+    if alarm := later.filter(status__in=ALARMING).first():
+        raise _refused(f"{report.date} has a later version that says “{alarm.status}”. Use that.")
     Resolution.objects.create(report=report, actor=actor, note=note)
     record_event(
         actor=actor,
