@@ -33,8 +33,8 @@ SURVEY = """(nodes) => {
     }
     return { centres, faults };
 }"""
-# What sticks out of the screen, or out of the card or figure that holds it.
-TOO_WIDE = """() => [...document.querySelectorAll("body, .masthead > div, .card, .figures > div")]
+BOXES = "body, .masthead > div, .card, .table-scroll, .figures > div"
+TOO_WIDE = """(boxes) => boxes
     .filter((box) => box.offsetWidth > 320 || box.scrollWidth > box.clientWidth + 1)
     .map((box) => `${box.className}: ${box.innerText.slice(0, 40)}`)"""
 
@@ -202,6 +202,6 @@ def test_six_figure_amounts_break_no_page_at_320_px(new_visitor, player, locale)
         *(f"/history/{record['id']}/" for record in (spun, ridden)),
     ):
         page.goto(path)
-        if found := page.evaluate(TOO_WIDE):
+        if found := page.locator(BOXES).evaluate_all(TOO_WIDE):
             too_wide[path] = found
     assert too_wide == {}
