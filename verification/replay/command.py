@@ -50,12 +50,16 @@ def _show_outcomes(options: argparse.Namespace) -> int:
 
 
 def _check_archive(options: argparse.Namespace) -> int:
-    verdict = verify_archive(read_archive(_read_file(options.file)))
+    verdict = verify_archive(read_archive(read_file(options.file)))
     if options.json:
         _print_json(verdict.rounds, verdict.problems, has_more=verdict.has_more_problems)
     elif verdict.verified:
         print(f"Verified: {_count(verdict.rounds, 'round')}, each as the seeds and rules give it.")
         print(f"Compare the commitment with the one you were shown: {verdict.server_seed_hash}")
+        print(
+            "An archive is not signed, so it cannot show that the house wrote it, or that it holds "
+            "every bet as it was placed. Signed receipts can: see `fairhouse judge`."
+        )
     else:
         more = "more than " if verdict.has_more_problems else ""
         print(f"NOT verified: {more}{_count(len(verdict.problems), 'problem')}.")
@@ -65,7 +69,8 @@ def _check_archive(options: argparse.Namespace) -> int:
     return VERIFIED if verdict.verified else WRONG
 
 
-def _read_file(name: str) -> bytes:
+def read_file(name: str) -> bytes:
+    """Reads one byte past the limit, so that the caller can tell that it was passed."""
     if name == "-":
         return sys.stdin.buffer.read(MAX_ARCHIVE_BYTES + 1)
     try:

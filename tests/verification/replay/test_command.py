@@ -138,3 +138,4 @@ def test_the_verifier_needs_only_the_standard_library():
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
     assert "Verified: 40 rounds" in done.stdout
+    assert "An archive is not signed, so it cannot show" in done.stdout

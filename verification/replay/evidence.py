@@ -1,0 +1,99 @@
+"""Judges a file of signed statements: has the house contradicted itself?"""
+
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from games.core.messages import Message
+from games.core.refusals import Code, Refusal, quoted
+from verification.replay.archive import MAX_PROBLEMS
+from verification.replay.signatures import Keys, open_statement
+from verification.replay.testimony import Testimony
+
+EVIDENCE_FORMAT = "fairhouse-evidence/1"
+# A pair of 10,000 rides has at most 100,000 receipts.
+MAX_STATEMENTS = 200_000
+
+
+@dataclass(frozen=True, slots=True)
+class Contradiction:
+    server_seed_hash: str
+    nonce: int | None
+    detail: str
+    # The house says that it retired the pair because it had restored a backup.
+    restore: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    problems: list[Contradiction]
+    has_more_problems: bool
+    # The thumbprints of the keys that signed something.
+    keys: list[str]
+    # Statements that could not be judged, which leave a contradiction among the others standing.
+    set_aside: int
+    rounds_replayed: int
+    rounds_unrevealed: int
+
+    @property
+    def consistent(self) -> bool:
+        return not self.problems
+
+    @property
+    def mentions_restore(self) -> bool:
+        return any(problem.restore for problem in self.problems)
+
+
+def is_evidence(document: Any) -> bool:
+    return isinstance(document, dict) and "statements" in document
+
+
+def judge(evidence: Any, keys: Keys, *, most_statements: int = MAX_STATEMENTS) -> Judgement:
+    """Raises Refusal if the file is unusable. The keys must never come from the file."""
+    testimony, signers, set_aside, first_reason = Testimony(), set(), 0, None
+    for place, statement in enumerate(_statements(evidence, most_statements), start=1):
+        try:
+            signer, claims = open_statement(statement, keys)
+            signers.add(signer)
+            testimony.hear(claims)
+        except Refusal as refusal:
+            set_aside += 1
+            first_reason = first_reason or Message(
+                "Statement %(place)s cannot be judged. %(reason)s",
+                place=place,
+                reason=refusal.detail,
+            )
+    pairs = testimony.pairs
+    found = (
+        Contradiction(commitment, problem.nonce, problem.detail, pair.was_restored)
+        for commitment, pair in sorted(pairs.items())
+        for problem in pair.contradictions()
+    )
+    problems = list(islice(found, MAX_PROBLEMS))
+    if first_reason and not problems:
+        raise Refusal(Code.INVALID_REQUEST, first_reason)
+    replayed = sum(len(pair.archived or ()) for pair in pairs.values())
+    return Judgement(
+        problems=problems,
+        has_more_problems=next(found, None) is not None,
+        keys=sorted(signers),
+        set_aside=set_aside,
+        rounds_replayed=replayed,
+        rounds_unrevealed=sum(len(pair.rounds) for pair in pairs.values() if pair.archived is None),
+    )
+
+
+def _statements(evidence: Any, most: int) -> list[Any]:
+    if not is_evidence(evidence):
+        detail = Message("This is not Fairhouse evidence: it has no statements.")
+    elif evidence.get("format") != EVIDENCE_FORMAT:
+        detail = Message(
+            "The format is %(format)s; this verifier reads %(known)s.",
+            format=quoted(evidence.get("format")),
+            known=EVIDENCE_FORMAT,
+        )
+    elif isinstance(listed := evidence["statements"], list) and 0 < len(listed) <= most:
+        return listed
+    else:
+        detail = Message("The evidence must list 1 to %(most)s statements.", most=most)
+    raise Refusal(Code.INVALID_REQUEST, detail)

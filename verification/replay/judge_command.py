@@ -1,0 +1,81 @@
+"""`fairhouse judge`: what a file of signed statements proves, with no server."""
+
+import argparse
+import json
+import sys
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from games.core.jsontext import parse_json
+from games.core.refusals import Code, Refusal
+from verification.replay.archive import MAX_ARCHIVE_BYTES
+from verification.replay.command import UNUSABLE, VERIFIED, WRONG, read_file
+from verification.replay.evidence import MAX_STATEMENTS, Judgement, judge
+from verification.replay.signatures import read_keys
+
+
+def main(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="fairhouse judge",
+        description="Say whether a house has contradicted itself in the statements that it signed.",
+        epilog="Exit status: 0 consistent, 1 the house contradicted itself, 2 unusable.",
+    )
+    parser.add_argument("evidence", help="a file of evidence, or - for standard input")
+    parser.add_argument(
+        "--keys",
+        required=True,
+        metavar="JWKS",
+        help="the house's /.well-known/jwks.json. Fetch it yourself: an accuser's copy may be false",
+    )
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    options = parser.parse_args(arguments)
+    try:
+        keys = read_keys(read_file(options.keys))
+        judgement = judge(_read_evidence(options.evidence), keys)
+    except Refusal as refusal:
+        if options.json:
+            problem = {"server_seed_hash": None, "nonce": None, "restore": False}
+            problems = [problem | {"detail": refusal.detail}]
+            print(json.dumps({"consistent": False, "problems": problems}))
+        print(f"Cannot judge, so nothing is proved. {refusal.detail}", file=sys.stderr)
+        return UNUSABLE
+    if options.json:
+        print(json.dumps({"consistent": judgement.consistent, **asdict(judgement)}))
+    else:
+        print(*_in_words(judgement, options.keys), sep="\n")
+    return VERIFIED if judgement.consistent else WRONG
+
+
+def _read_evidence(name: str) -> Any:
+    data = read_file(name)
+    # Parsing takes memory by the value, and a statement has no comma or bracket in it.
+    if len(data) > MAX_ARCHIVE_BYTES or sum(map(data.count, b",[{")) > 2 * MAX_STATEMENTS:
+        most = f"{MAX_ARCHIVE_BYTES >> 20} MB and {MAX_STATEMENTS:,} statements"
+        raise Refusal(Code.TOO_LARGE, f"Evidence has at most {most}.")
+    return parse_json(data, name="evidence")
+
+
+def _in_words(judgement: Judgement, key_file: str) -> Iterator[str]:
+    if judgement.consistent:
+        yield "Consistent: the house's signed statements agree with each other."
+        yield f"Rounds replayed from a revealed seed: {judgement.rounds_replayed}."
+        yield f"Rounds that no archive here lets anyone replay: {judgement.rounds_unrevealed}."
+        yield "This says nothing of play that is not in the file."
+    else:
+        yield "CONTRADICTED: the house signed statements that cannot all be true."
+    for problem in judgement.problems:
+        place = "" if problem.nonce is None else f", nonce {problem.nonce}"
+        mark = " (restore)" if problem.restore else ""
+        yield f"  pair {problem.server_seed_hash[:12]}…{place}{mark}: {problem.detail}"
+    if judgement.has_more_problems:
+        yield "  And more besides."
+    if judgement.mentions_restore:
+        yield (
+            "(restore): the house says that it restored a backup. That would explain lost play, "
+            "but not a result that the seeds do not give."
+        )
+    if judgement.set_aside:
+        yield f"Statements that could not be judged, and were set aside: {judgement.set_aside}."
+    yield f"Signed by these keys from {key_file}: {', '.join(judgement.keys)}"
+    yield "This holds only if they are the house's: compare its /.well-known/jwks.json."

@@ -1,0 +1,184 @@
+"""All that a house has signed about each seed pair, and where that disagrees with itself."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import zip_longest
+from typing import Any
+
+from games.core import fields
+from games.core.fields import Record
+from games.core.messages import Message
+from games.core.refusals import Code, Refusal, quoted
+from games.core.seeds import MAX_CLIENT_SEED_LENGTH, clean_hex_64
+from games.rules.versions import RULES
+from verification.replay.archive import Problem, verify_archive
+
+# What the evidence format compares, in a round and in the objects that it lists. Any other field
+# may differ, so that a release which adds one does not contradict the release before it.
+FACTS = (
+    *("game", "rules_version", "bonus", "definition_hash", "pocket", "bets", "flips", "picks"),
+    *("key", "call", "face", "stake", "payout", "ending"),
+)
+_LONGEST_VALUE_SHOWN = 100
+
+
+@dataclass(slots=True)
+class Pair:
+    client_seeds: set[str] = field(default_factory=set)
+    promised: set[str] = field(default_factory=set)
+    # The pairs that came after this one with a client seed of the player's.
+    followers: set[str] = field(default_factory=set)
+    # By nonce, the facts of each version of that round.
+    rounds: dict[int, list[Record]] = field(default_factory=lambda: defaultdict(list))
+    # The nonces that every archive holds. None without an archive.
+    archived: set[int] | None = None
+    archive_problems: list[Problem] = field(default_factory=list)
+    was_restored: bool = False
+
+    def contradictions(self) -> Iterator[Problem]:
+        if len(self.client_seeds) > 1:
+            one, other, *_ = (quoted(s, MAX_CLIENT_SEED_LENGTH) for s in sorted(self.client_seeds))
+            detail = Message(
+                "The house signed two client seeds for this pair: %(one)s and %(other)s.",
+                one=one,
+                other=other,
+            )
+            yield Problem(None, detail)
+        if len(self.promised) > 1:
+            one, other, *_ = sorted(self.promised)
+            detail = Message(
+                "The house promised two seeds to follow this pair: %(one)s and %(other)s.",
+                one=one,
+                other=other,
+            )
+            yield Problem(None, detail)
+        elif self.promised and (others := self.followers - self.promised):
+            detail = Message(
+                "The house promised that seed %(promised)s would come next, but %(given)s did.",
+                promised=min(self.promised),
+                given=min(others),
+            )
+            yield Problem(None, detail)
+        yield from dict.fromkeys(self.archive_problems)
+        for nonce, versions in sorted(self.rounds.items()):
+            if self.archived is not None and nonce not in self.archived:
+                detail = Message("The house signed for this round, but its archive lacks it.")
+                yield Problem(nonce, detail)
+            # If each version leads to the furthest, they all agree with each other.
+            furthest = max(versions, key=_progress)
+            if changes := [text for version in versions for text in _changes(version, furthest)]:
+                yield Problem(nonce, changes[0])
+
+
+class Testimony:
+    def __init__(self) -> None:
+        self.pairs: dict[str, Pair] = defaultdict(Pair)
+
+    def hear(self, claims: Record) -> None:
+        """Raises Refusal if it cannot judge all of the statement. What it could read counts."""
+        match claims.get("kind"):
+            case "seeds":
+                self._hear_seeds(claims)
+            case "round":
+                record = _part(claims, "round")
+                nonce = fields.read_integer(record, "nonce")
+                self._pair(record).rounds[nonce].append(_facts(record))
+                _require_rules([record])
+            case "archive":
+                self._hear_archive(_part(claims, "archive"))
+            case kind:
+                detail = Message("Its kind, %(kind)s, is unknown here.", kind=quoted(kind))
+                raise Refusal(Code.INVALID_REQUEST, detail)
+
+    def _pair(self, record: Record) -> Pair:
+        client_seed = fields.read_text(record, "client_seed")
+        pair = self.pairs[_commitment(record)]
+        pair.client_seeds.add(client_seed)
+        pair.was_restored |= record.get("retired_because") == "restore"
+        return pair
+
+    def _hear_seeds(self, claims: Record) -> None:
+        active, promised = _part(claims, "active"), _commitment(claims, "next_server_seed_hash")
+        self._pair(active).promised.add(promised)
+        is_first = claims.get("previous_server_seed_hash") is None
+        if active.get("client_seed_source") == "player" and not is_first:
+            previous = _commitment(claims, "previous_server_seed_hash")
+            self.pairs[previous].followers.add(_commitment(active))
+
+    def _hear_archive(self, archive: Record) -> None:
+        verdict, pair = verify_archive(archive), self._pair(archive)
+        rounds = [r for r in archive["rounds"] if isinstance(r, dict)]
+        rounds = [r for r in rounds if type(r.get("nonce")) is int]
+        for record in rounds:
+            pair.rounds[record["nonce"]].append(_facts(record))
+        nonces = {record["nonce"] for record in rounds}
+        pair.archived = nonces if pair.archived is None else pair.archived & nonces
+        # A game that is newer than this judge is no fault of the house's.
+        unknown = {record["nonce"] for record in rounds if not _has_rules(record)}
+        pair.archive_problems += [p for p in verdict.problems if p.nonce not in unknown]
+        _require_rules(rounds)
+
+
+def _part(claims: Record, name: str) -> Record:
+    if not isinstance(part := claims.get(name), dict):
+        raise Refusal(Code.INVALID_REQUEST, Message("The field %(field)s is missing.", field=name))
+    return part
+
+
+def _commitment(record: Record, name: str = "server_seed_hash") -> str:
+    return clean_hex_64(fields.read_text(record, name), name=Message("commitment"))
+
+
+def _has_rules(record: Record) -> bool:
+    game, version = record.get("game"), record.get("rules_version")
+    return isinstance(game, str) and type(version) is int and (game, version) in RULES
+
+
+def _require_rules(rounds: list[Record]) -> None:
+    for record in rounds:
+        if not _has_rules(record):
+            detail = Message(
+                "There are no rules for the game %(game)s, version %(version)s.",
+                game=quoted(record.get("game")),
+                version=quoted(record.get("rules_version"))[1:-1],
+            )
+            raise Refusal(Code.INVALID_REQUEST, detail)
+
+
+def _facts(record: Record) -> Record:
+    """Each fact that is not null as JSON text, or as a list of texts."""
+
+    def text(value: Any) -> str:
+        if isinstance(value, dict):
+            value = {name: value[name] for name in FACTS if name in value}
+        return json.dumps(value, default=str, separators=(",", ":"))
+
+    return {
+        name: [*map(text, value)] if isinstance(value, list) else text(value)
+        for name in FACTS
+        if (value := record.get(name)) is not None
+    }
+
+
+def _progress(facts: Record) -> tuple[bool, int]:
+    return "payout" in facts, sum(len(fact) for fact in facts.values() if isinstance(fact, list))
+
+
+def _changes(earlier: Record, later: Record) -> Iterator[str]:
+    """A round that was open may since have gained facts, and its lists may have grown."""
+    is_settled = "payout" in earlier
+    for name in FACTS:
+        one, other = earlier.get(name), later.get(name)
+        are_lists = isinstance(one, list) and isinstance(other, list)
+        for before, after in zip_longest(one or [], other or []) if are_lists else [(one, other)]:
+            if before != after and (is_settled or before is not None):
+                yield Message(
+                    "The house signed two versions of this round, "
+                    "which differ in %(fact)s: %(one)s and %(other)s.",
+                    fact=name,
+                    one=str(before or "–")[:_LONGEST_VALUE_SHOWN],
+                    other=str(after or "–")[:_LONGEST_VALUE_SHOWN],
+                )
+                return
