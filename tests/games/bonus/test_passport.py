@@ -3,7 +3,8 @@ import json
 import pytest
 from pydantic import TypeAdapter
 
-from games.bonus import report, wording
+from games.bonus import report
+from games.bonus.engine import wording
 from games.bonus.engine.parsing import parse_bonus
 from games.bonus.engine.passport import Passport
 from tests.games.bonus.samples import PASSPORTS, passport_of, vector, wheel
