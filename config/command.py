@@ -1,4 +1,4 @@
-"""The `fairhouse` command. Imports are lazy, so that `verify` and `odds` never load Django."""
+"""The `fairhouse` command. Imports are lazy, so that the offline ones never load Django."""
 
 import base64
 import os
@@ -14,13 +14,18 @@ Usage: fairhouse [COMMAND] [OPTIONS]      (./run in a checkout)
 
   serve          run the house: web server, workers and scheduler (the default)
   verify         check an archive or a seed, offline
+  judge          say what a player's evidence proves, offline
+  audit          check an auditor's pack, offline
   odds           price a bonus round
   reconcile      replay a day's rounds and tie them to the ledger
+  recheck        check every reported day again now
+  audit_pack     write the auditor's pack for a range of days
+  new_partner    let an operator's own site use the house
   demo           fill an empty installation with simulated play
   backup         copy the database to a file while the house runs
   after_restore  make a restored database safe to play on
   new_keys       print a fresh FAIRHOUSE_SECRET_KEY and FAIRHOUSE_SEED_KEYS
-  reseal_seeds   encrypt all unrevealed seeds with the newest key
+  reseal_seeds   encrypt all unrevealed seeds, and the house's keys, with the newest key
   test, lint     run the tests, or the static checks (in a checkout)
   bench, drill   run the benchmarks, or the fault drill (in a checkout)
 
@@ -29,6 +34,8 @@ Add --help to any of them. Anything else is a Django management command: see `fa
 _COMMAND_MODULES = {
     "serve": "config.serve",
     "verify": "verification.replay.command",
+    "judge": "verification.replay.judge_command",
+    "audit": "verification.replay.audit_command",
     "odds": "games.bonus.command",
 }
 _CHECKOUT_MODULES = {
@@ -38,8 +45,16 @@ _CHECKOUT_MODULES = {
     "drill": "benchmarks.drill",
 }
 _WHOLE_SUITE = ["--quiet", "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal"]
-_WORK_ANYWHERE = ("verify", "odds", "new_keys", "-h", "--help")
-_MIGRATE_FIRST = ("demo", "reconcile", "after_restore", "reseal_seeds")
+_WORK_ANYWHERE = ("verify", "judge", "audit", "odds", "new_keys", "-h", "--help")
+_MIGRATE_FIRST = (
+    "demo",
+    "reconcile",
+    "recheck",
+    "audit_pack",
+    "new_partner",
+    "after_restore",
+    "reseal_seeds",
+)
 
 
 def main() -> int:
@@ -100,7 +115,7 @@ def refuse_unless_supported(command: str) -> None:
         if command not in _WORK_ANYWHERE:
             sys.exit(
                 f"fairhouse: `{command}` needs Linux or another Unix; on Windows, use WSL. "
-                "`verify` and `odds` work here."
+                "`verify`, `judge`, `audit` and `odds` work here."
             )
 
 

@@ -59,6 +59,7 @@ INSTALLED_APPS = [
     "games.rounds",
     "games.wallet",
     "games.seeds",
+    "games.notary",
     "games.house",
     "games.players",
     "games.web",
@@ -286,6 +287,7 @@ _SWEEP_SECONDS = {
     "games.bonus.tasks.sweep_jobs": 60,
     "verification.reviews.tasks.queue_large_payouts": 10,
     "verification.reconciliation.tasks.reconcile_due_days": 10,
+    "verification.reconciliation.tasks.recheck_a_due_day": 60,
     "verification.backoffice.tasks.continue_rotations": 15,
     "config.broker.prune_broker": 600,
 }

@@ -38,6 +38,7 @@ HEAVY_VIEWS = {
     "verify:pair",
     "bonus:edit",
     "api:schema",
+    "api:archive_receipt",
     "api:reconciliation",
     "api:reconciliation_download",
     "admin:reconciliation_downloads",

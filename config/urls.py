@@ -3,6 +3,7 @@ from django.views.i18n import set_language
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
 from games.house import health
+from games.notary.views import public_keys
 from games.rounds.contract import GAMES
 from games.web.languages import script_messages
 
@@ -19,6 +20,7 @@ api_patterns: list[URLPattern | URLResolver] = [
 
 urlpatterns = [
     path("api/v1/", include((api_patterns, "api"))),
+    path(".well-known/jwks.json", public_keys, name="public_keys"),
     path("healthz", health.alive, name="healthz"),
     path("readyz", health.ready, name="readyz"),
     path("", include("games.lobby.urls")),

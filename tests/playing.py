@@ -10,6 +10,7 @@ from games.players.locking import lock_player
 from games.players.tokens import issue_token
 from games.rules import koban, roulette
 from games.seeds.models import SeedPair, State
+from games.seeds.sealing import changing
 from games.seeds.vault import stream_of
 from games.storage import clock, guards
 from games.wallet.models import Wallet
@@ -35,6 +36,16 @@ def set_balance(player, cents):
 
 def active_pair(player):
     return SeedPair.objects.get(player=player, state=State.ACTIVE)
+
+
+def wear(pair, rounds):
+    """Counts rounds on a pair without playing them."""
+    with changing(pair, "rounds_played"):
+        pair.rounds_played = rounds
+
+
+def without_receipt(reply):
+    return {name: value for name, value in reply.items() if name != "receipt"}
 
 
 def coming_pocket(player):

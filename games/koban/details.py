@@ -8,6 +8,7 @@ from games.core.cents import format_cents
 from games.core.fields import Record
 from games.koban.models import Flip, Ride
 from games.rounds.models import Round
+from games.rounds.sealing import Content
 from games.rules import koban
 from games.rules.versions import versions_of
 
@@ -16,10 +17,11 @@ def rules_of(ride: Round) -> koban.KobanRules:
     return versions_of(koban.KobanRules)[ride.rules_version]
 
 
-def ride_details(played: Round, flips: Sequence[Flip], ending: str | None) -> Record:
-    pot_cents = played.payout_cents
-    if pot_cents is None:
-        pot_cents = rules_of(played).pot_cents(played.stake_cents, len(flips))
+def ride_content(flips: Sequence[Flip], pot_cents: int, ending: str | None) -> Content:
+    return Content(_details(flips, pot_cents, ending), [flip.made_at for flip in flips])
+
+
+def _details(flips: Sequence[Flip], pot_cents: int, ending: str | None) -> Record:
     return {
         "flips": [{"call": flip.call, "face": flip.face} for flip in flips],
         "pot": format_cents(pot_cents),
@@ -34,12 +36,15 @@ def read_details(rounds: Sequence[Round]) -> dict[int, Record]:
         flips[flip.ride_id].append(flip)
     details = {}
     for pk, ending in Ride.objects.filter(pk__in=by_id).values_list("pk", "ending"):
-        if by_id[pk].is_open:
+        ride = by_id[pk]
+        if ride.payout_cents is None:
             # The ride may have ended since its round was read: show it as it was just before.
             wins = [flip for flip in flips[pk][: koban.MAX_FLIPS - 1] if flip.call == flip.face]
-            details[pk] = ride_details(by_id[pk], wins, None)
+            details[pk] = _details(
+                wins, rules_of(ride).pot_cents(ride.stake_cents, len(wins)), None
+            )
         else:
-            details[pk] = ride_details(by_id[pk], flips[pk], ending)
+            details[pk] = _details(flips[pk], ride.payout_cents, ending)
     return details
 
 

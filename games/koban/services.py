@@ -10,27 +10,27 @@ from games.core.messages import Message
 from games.core.refusals import Code, Refusal, quoted
 from games.house.events import record_event
 from games.house.models import Table
-from games.koban.details import ride_details, rules_of
+from games.koban.details import ride_content, rules_of
 from games.koban.models import Flip, Ride
 from games.players.safer_play import refuse_if_barred
 from games.rounds.betting import (
     Seat,
     act_once,
     admit_bet,
+    continue_round,
     next_draw,
-    settle_round,
+    resume_draw,
     start_round,
     take_seat,
 )
 from games.rounds.idempotency import RequestKey
 from games.rounds.models import Round, RoundQuerySet
-from games.rounds.records import find_round, round_record
+from games.rounds.receipts import with_receipt
+from games.rounds.records import find_round
 from games.rules import koban
 from games.rules.versions import newest
-from games.seeds.vault import stream_of
 from games.storage import clock, writes
 from games.storage.sweeps import sweep
-from games.wallet.services import keep_holding
 
 ABANDONED_AFTER = timedelta(days=30)
 
@@ -56,16 +56,19 @@ def buy(
         rules = newest(koban.KobanRules)
         face = rules.face(*next_draw(seat), flip=1)
         ending = koban.forced_ending(1, won=call == face)
+        first = Flip(number=1, call=call, face=face, made_at=seat.now)
+        content = ride_content([first], 0 if ending else rules.pot_cents(stake_cents, 1), ending)
         played = start_round(
             seat,
             rules=rules,
             stake_cents=stake_cents,
             payout_cents=0 if ending else None,
+            content=content,
         )
-        first = Flip(ride_id=played.pk, number=1, call=call, face=face, made_at=seat.now)
+        first.ride_id = played.pk
         writes.insert([Ride(round_id=played.pk, ending=ending or "")])
         writes.insert([first])
-        return round_record(played, ride_details(played, [first], ending))
+        return with_receipt(played, content)
 
     return act_once(play, player_id=player_id, request_key=request_key, game=koban.GAME)
 
@@ -87,13 +90,10 @@ def flip(
             )
             raise Refusal(Code.STALE_FLIP, detail)
         refuse_if_barred(seat.player, seat.clock_time)
-        face = rules_of(played).face(stream_of(played.pair), played.nonce, number)
-        flips.append(Flip(ride_id=played.pk, number=number, call=call, face=face, made_at=seat.now))
-        writes.insert(flips[-1:])
-        if ending := koban.forced_ending(number, won=call == face):
-            return _end(seat, played, flips, ending)
-        keep_holding(seat.wallet, at=seat.now)
-        return round_record(played, ride_details(played, flips, None))
+        face = rules_of(played).face(*resume_draw(played), flip=number)
+        made = [Flip(ride_id=played.pk, number=number, call=call, face=face, made_at=seat.now)]
+        writes.insert(made)
+        return _go_on(seat, played, flips, made, koban.forced_ending(number, won=call == face))
 
     return act_once(play, player_id=player_id, request_key=request_key)
 
@@ -108,7 +108,7 @@ def cash_out(*, player_id: int, round_id: str, request_key: RequestKey | None = 
 
 
 def pay_pot(seat: Seat, open_ride: Round) -> Record:
-    return _end(seat, open_ride, _flips(open_ride), koban.CASHED_OUT)
+    return _go_on(seat, open_ride, _flips(open_ride), [], koban.CASHED_OUT)
 
 
 def cash_out_abandoned_rides() -> None:
@@ -139,11 +139,19 @@ def _abandoned_rides() -> RoundQuerySet:
     return Round.objects.open().filter(~Exists(recent), game=koban.GAME)
 
 
-def _end(seat: Seat, played: Round, flips: list[Flip], ending: str) -> Record:
-    payout_cents = rules_of(played).payout_cents(played.stake_cents, len(flips), ending)
-    settle_round(seat, played, payout_cents=payout_cents)
-    Ride.objects.filter(pk=played.pk).update(ending=ending)
-    return round_record(played, ride_details(played, flips, ending))
+def _go_on(
+    seat: Seat, ride: Round, earlier: list[Flip], made: list[Flip], ending: str | None
+) -> Record:
+    rules, flips = rules_of(ride), earlier + made
+    before = ride_content(earlier, rules.pot_cents(ride.stake_cents, len(earlier)), None)
+    pot_cents = 0 if ending == koban.LOST else rules.pot_cents(ride.stake_cents, len(flips))
+    after = ride_content(flips, pot_cents, ending)
+    continue_round(
+        seat, ride, before=before, after=after, payout_cents=pot_cents if ending else None
+    )
+    if ending:
+        Ride.objects.filter(pk=ride.pk).update(ending=ending)
+    return with_receipt(ride, after)
 
 
 def _open_ride(seat: Seat, round_id: str) -> Round:

@@ -17,8 +17,7 @@ from games.players.locking import lock_player
 from games.players.models import Player, folded
 from games.seeds import lifecycle
 from games.storage import clock
-from games.wallet.models import Wallet
-from games.wallet.services import grant
+from games.wallet.services import grant, open_wallet
 
 MAX_USERNAME_LENGTH = 64
 MAX_PASSWORD_LENGTH = 256
@@ -53,16 +52,16 @@ def keep_guest_account(*, player_id: int, username: str, password: str) -> Playe
 
 
 @transaction.atomic
-def open_account(player: Player) -> Player:
+def open_account(player: Player, *, grant_cents: int | None = None) -> Player:
     """Saves a new player with a wallet, the grant, an active seed pair and the next commitment."""
     now = player.date_joined = clock.now()
     player.save()
-    Wallet.objects.create(player_id=player.pk)
     with lock_player(player.pk):
-        grant(Wallet.objects.get(pk=player.pk), cents=House.current().grant_cents, at=now)
-    first = lifecycle.commit_next(player_id=player.pk, at=now)
-    lifecycle.activate(first, client_seed=None, at=now)
-    lifecycle.commit_next(player_id=player.pk, at=now)
+        cents = House.current().grant_cents if grant_cents is None else grant_cents
+        grant(open_wallet(player_id=player.pk), cents=cents, at=now)
+        first = lifecycle.commit_next(player_id=player.pk, after=None, at=now)
+        lifecycle.activate(first, client_seed=None, at=now)
+        lifecycle.commit_next(player_id=player.pk, after=first, at=now)
     return player
 
 

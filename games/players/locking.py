@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from typing import Any
 
 from django.db import transaction
 
@@ -22,6 +23,8 @@ class Lock:
     player_id: int
     # Replaced whenever what was read under this lock goes out of date.
     turn: object
+    # The house's keys, once they have been read under this lock.
+    keyring: Any = None
 
 
 _held: ContextVar[Lock | None] = ContextVar("held_lock", default=None)
@@ -48,6 +51,10 @@ def lock_player(player_id: int) -> Iterator[Player]:
         raise
     finally:
         _held.reset(outer)
+
+
+def current_lock() -> Lock | None:
+    return _held.get()
 
 
 def held_lock(player_id: int) -> Lock | None:

@@ -7,7 +7,8 @@ from games.roulette.details import spin_details
 from games.roulette.models import Bet, Spin
 from games.rounds.betting import Seat, act_once, admit_bet, next_draw, start_round
 from games.rounds.idempotency import RequestKey
-from games.rounds.records import round_record
+from games.rounds.receipts import with_receipt
+from games.rounds.sealing import Content
 from games.rules import roulette
 from games.rules.roulette_keys import KINDS
 from games.rules.versions import newest
@@ -28,25 +29,28 @@ def spin(
         named = {key.text: cents for key, cents in stakes.items()}
         admit_bet(seat, stakes_cents=named, server_seed_hash=server_seed_hash)
         pocket = rules.spin(*next_draw(seat))
-        played = start_round(
-            seat,
-            rules=rules,
-            stake_cents=sum(stakes.values()),
-            payout_cents=rules.payout_cents(stakes, pocket),
-        )
         settled = [
             Bet(
-                spin_id=played.pk,
                 key=key.text,
                 stake_cents=cents,
                 payout_cents=rules.key_payout_cents(key, cents, pocket),
             )
             for key, cents in stakes.items()
         ]
+        content = Content(spin_details(pocket, settled))
+        played = start_round(
+            seat,
+            rules=rules,
+            stake_cents=sum(stakes.values()),
+            payout_cents=rules.payout_cents(stakes, pocket),
+            content=content,
+        )
+        for bet in settled:
+            bet.spin_id = played.pk
         checksum = bets_checksum(named.items())
         writes.insert([Spin(round_id=played.pk, pocket=pocket, bets_checksum=checksum)])
         writes.insert(settled)
-        return round_record(played, spin_details(pocket, settled))
+        return with_receipt(played, content)
 
     return act_once(play, player_id=player_id, request_key=request_key, game=roulette.GAME)
 

@@ -1,5 +1,6 @@
 """The seed and history routes, and the base of the routes that play."""
 
+from contextlib import nullcontext
 from typing import cast
 
 from django.http import StreamingHttpResponse
@@ -10,13 +11,16 @@ from rest_framework.response import Response
 from games.core.messages import Message
 from games.core.refusals import Code, Refusal
 from games.players.authentication import IsPlayer
+from games.players.locking import lock_player
 from games.rounds import serializers
 from games.rounds.betting import withdraw_request
 from games.rounds.idempotency import RequestKey
 from games.rounds.models import MAX_REQUEST_KEY_LENGTH
-from games.rounds.records import archive_chunks, find_round, round_records, rounds_of
+from games.rounds.receipts import archive_receipt, with_receipt
+from games.rounds.records import archive_chunks, find_round, read_contents, round_records, rounds_of
 from games.rounds.rotation import rotate_for_player
 from games.seeds.disclosure import pair_record, pairs_of, seeds_record
+from games.seeds.models import SeedPair
 from games.web.api import ApiView, NewestFirst, replies
 from games.web.downloads import download
 
@@ -96,11 +100,18 @@ class ArchiveView(PlayerApiView):
     @extend_schema(responses=replies({200: serializers.ArchiveSerializer}))
     def get(self, request: Request, server_seed_hash: str) -> StreamingHttpResponse:
         """A pair with all its rounds, for `fairhouse verify`."""
-        pair = pairs_of(self.player_id).filter(server_seed_hash=server_seed_hash.lower()).first()
-        if pair is None:
-            raise Refusal(Code.NOT_FOUND, Message("You have no seed pair with that commitment."))
+        pair = _own_pair(self.player_id, server_seed_hash)
         filename = f"fairhouse-archive-{pair.server_seed_hash[:12]}.json"
         return download(filename, archive_chunks(pair), "application/json")
+
+
+class ArchiveReceiptView(PlayerApiView):
+    throttle_scope = "download"
+
+    @extend_schema(responses=replies({200: serializers.ReceiptSerializer}))
+    def get(self, request: Request, server_seed_hash: str) -> Response:
+        """A revealed pair's whole archive, signed by the house."""
+        return Response({"receipt": archive_receipt(_own_pair(self.player_id, server_seed_hash))})
 
 
 class RoundsView(PlayerApiView):
@@ -120,4 +131,14 @@ class RoundView(PlayerApiView):
     @extend_schema(responses=replies({200: serializers.any_round()}))
     def get(self, request: Request, id: str) -> Response:
         """One of your rounds."""
-        return Response(round_records([find_round(player_id=self.player_id, round_id=id)])[0])
+        played = find_round(player_id=self.player_id, round_id=id)
+        # An open round could go on between the reading of its row and of its game's.
+        with lock_player(self.player_id) if played.is_open else nullcontext():
+            played.refresh_from_db()
+            return Response(with_receipt(played, read_contents([played])[played.pk]))
+
+
+def _own_pair(player_id: int, server_seed_hash: str) -> SeedPair:
+    if pair := pairs_of(player_id).filter(server_seed_hash=server_seed_hash.lower()).first():
+        return pair
+    raise Refusal(Code.NOT_FOUND, Message("You have no seed pair with that commitment."))

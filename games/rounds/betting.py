@@ -7,25 +7,34 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 
+from django.dispatch import Signal
+
 from games.core.cents import Cents
 from games.core.fields import Record
 from games.core.messages import Message
 from games.core.refusals import Code, Refusal
 from games.core.stream import HashStream
 from games.house.models import House, Table
+from games.notary.keyring import keyring
+from games.notary.models import WrappedKeys
 from games.players.locking import lock_player
 from games.players.models import LossLimit, Period, Player
 from games.players.safer_play import refuse_if_barred, refuse_if_over_limit
+from games.rounds import sealing
 from games.rounds.idempotency import RequestKey
 from games.rounds.models import AnsweredRequest, Round
+from games.rounds.sealing import Content
 from games.rules.ruleset import Rules
+from games.seeds import lifecycle, vault
 from games.seeds.models import SeedPair
-from games.seeds.vault import stream_of
 from games.storage import clock, writes
 from games.storage.statements import Select
 from games.wallet.models import Wallet
 from games.wallet.results import balance_without_play
-from games.wallet.services import refuse_unless_covered, settle_held_stake, take_stake
+from games.wallet.services import keep_holding, refuse_unless_covered, settle_held_stake, take_stake
+
+# Sent in the round's own transaction, with `player` and `settled`.
+round_settled = Signal()
 
 _PERIOD_START = """CASE loss_limit.period
     WHEN 'day' THEN %(day)s WHEN 'week' THEN %(week)s WHEN 'month' THEN %(month)s END"""
@@ -34,12 +43,14 @@ _PERIOD_START = """CASE loss_limit.period
 # model's columns. One row per loss limit, ending with the net result in its period; one row if
 # there is no limit.
 _SEAT = f"""
-    SELECT {{wallet}}, {{pair}}, {{house}}, {{game_table}}, {{answered}}, {{loss_limit}},
+    SELECT {{wallet}}, {{pair}}, {{house}}, {{game_table}}, {{answered}}, {{keys}},
+        {{loss_limit}},
         CASE WHEN loss_limit.id IS NOT NULL
         THEN wallet.balance_cents - ({balance_without_play(_PERIOD_START)}) END
     FROM wallet_wallet wallet
     JOIN seeds_seedpair pair ON pair.player_id = wallet.player_id AND pair.state = 'active'
     LEFT JOIN house_house house ON house.id = 1
+    LEFT JOIN notary_wrappedkeys keys ON keys.id = 1
     LEFT JOIN house_table game_table ON game_table.game = %(game)s
     LEFT JOIN rounds_answeredrequest answered
         ON answered.player_id = %(player)s AND answered.key = %(key)s
@@ -53,6 +64,7 @@ _read_seat = Select(
     house=House,
     game_table=Table,
     answered=AnsweredRequest,
+    keys=WrappedKeys,
     loss_limit=LossLimit,
 )
 
@@ -84,7 +96,8 @@ def take_seat(player_id: int, *, game: str = "", key: str = "") -> Iterator[Seat
         rows = _read_seat(player=player_id, game=game, key=key, **period_starts)
         if not rows:
             raise Refusal(Code.FORBIDDEN, "This account has no wallet, so it cannot play.")
-        wallet, pair, house, table, answered, *_ = rows[0]
+        wallet, pair, house, table, answered, keys, *_ = rows[0]
+        keyring(keys)
         yield Seat(
             player=player,
             wallet=wallet,
@@ -163,20 +176,30 @@ def admit_bet(
     refuse_if_over_limit(seat.loss_limits, total_cents, seat.clock_time)
     refuse_unless_covered(seat.wallet, total_cents)
     _check_pace(seat)
+    if not vault.is_sound(seat.pair):
+        raise sealing.broken_seal()
 
 
 def next_draw(seat: Seat) -> tuple[HashStream, int]:
     """The stream and the nonce of the round that `start_round` is about to write."""
-    return stream_of(seat.pair), seat.pair.rounds_played + 1
+    return vault.stream_of(seat.pair), seat.pair.rounds_played + 1
 
 
-def start_round(seat: Seat, *, rules: Rules, stake_cents: int, payout_cents: int | None) -> Round:
+def resume_draw(open_round: Round) -> tuple[HashStream, int]:
+    """The stream and the nonce of an open round. Only an edit can leave one on a revealed pair."""
+    if open_round.pair.server_seed or not vault.is_sound(open_round.pair):
+        raise sealing.broken_seal()
+    return vault.stream_of(open_round.pair), open_round.nonce
+
+
+def start_round(
+    seat: Seat, *, rules: Rules, stake_cents: int, payout_cents: int | None, content: Content
+) -> Round:
     """Takes the nonce and the stake of an admitted bet. Without a payout the round stays open."""
-    seat.pair.rounds_played += 1
     started = Round(
         player_id=seat.player.pk,
         pair=seat.pair,
-        nonce=seat.pair.rounds_played,
+        nonce=seat.pair.rounds_played + 1,
         game=rules.game,
         rules_version=rules.version,
         stake_cents=stake_cents,
@@ -185,8 +208,9 @@ def start_round(seat: Seat, *, rules: Rules, stake_cents: int, payout_cents: int
         created_at=seat.now,
         settled_at=None if payout_cents is None else seat.now,
     )
+    started.seal = sealing.round_seal(started, content, keyring())
     writes.insert_with_id(started)
-    writes.update(seat.pair, "rounds_played")
+    lifecycle.take_nonce(seat.pair)
     take_stake(
         seat.wallet,
         round_id=started.pk,
@@ -194,20 +218,32 @@ def start_round(seat: Seat, *, rules: Rules, stake_cents: int, payout_cents: int
         payout_cents=payout_cents,
         at=seat.now,
     )
+    if payout_cents is not None:
+        round_settled.send(Round, player=seat.player, settled=started)
     return started
 
 
-def settle_round(seat: Seat, open_round: Round, *, payout_cents: int) -> None:
-    settle_held_stake(
-        seat.wallet,
-        round_id=open_round.pk,
-        stake_cents=open_round.stake_cents,
-        payout_cents=payout_cents,
-        at=seat.now,
-    )
-    open_round.payout_cents, open_round.settled_at = payout_cents, seat.now
-    open_round.balance_after_cents = seat.wallet.balance_cents
-    open_round.save(update_fields=["payout_cents", "settled_at", "balance_after_cents"])
+def continue_round(
+    seat: Seat, open_round: Round, *, before: Content, after: Content, payout_cents: int | None
+) -> None:
+    """A later action in an open round. With a payout it settles. A broken seal stays broken."""
+    is_sound = sealing.holds(open_round, before, keyring())
+    if payout_cents is None:
+        keep_holding(seat.wallet, at=seat.now)
+    else:
+        settle_held_stake(
+            seat.wallet,
+            round_id=open_round.pk,
+            stake_cents=open_round.stake_cents,
+            payout_cents=payout_cents,
+            at=seat.now,
+        )
+        open_round.payout_cents, open_round.settled_at = payout_cents, seat.now
+        open_round.balance_after_cents = seat.wallet.balance_cents
+    open_round.seal = sealing.round_seal(open_round, after, keyring()) if is_sound else None
+    writes.update(open_round, "payout_cents", "settled_at", "balance_after_cents", "seal")
+    if payout_cents is not None:
+        round_settled.send(Round, player=seat.player, settled=open_round)
 
 
 def _check_table_limits(table: Table, stakes_cents: Mapping[str, int]) -> None:

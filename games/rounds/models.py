@@ -37,6 +37,7 @@ class Round(models.Model):
     balance_after_cents = models.BigIntegerField("balance after")
     created_at = models.DateTimeField()
     settled_at = models.DateTimeField(null=True, blank=True)
+    seal = models.BigIntegerField(null=True, editable=False)
 
     objects = RoundQuerySet.as_manager()
 

@@ -10,6 +10,7 @@ from games.core.messages import Message
 from games.core.refusals import Code, Refusal
 from games.rounds.contract import GAMES
 from games.rounds.models import Round, RoundQuerySet
+from games.rounds.sealing import Content
 from games.seeds.disclosure import pair_record
 from games.seeds.models import SeedPair
 from games.storage.clock import iso_utc
@@ -58,15 +59,29 @@ def round_records(rounds: Sequence[Round]) -> list[Record]:
     return [round_record(played, details.get(played.pk, {})) for played in rounds]
 
 
+def read_contents(rounds: Sequence[Round]) -> dict[int, Content]:
+    """What each round's seal covers beside its own row, by round id."""
+    contents = {played.pk: Content({}) for played in rounds}
+    for game in GAMES.values():
+        if of_game := [played for played in rounds if played.game == game.name]:
+            times = game.staying_open.read_wager_times(of_game) if game.staying_open else {}
+            for pk, details in game.read_details(of_game).items():
+                contents[pk] = Content(details, times.get(pk, ()))
+    return contents
+
+
 def open_rounds(player_id: int) -> dict[str, Record]:
     """The player's open rounds, by game. A game has at most one."""
     return {record["game"]: record for record in round_records(list(rounds_of(player_id).open()))}
 
 
+def archive_head(pair: SeedPair) -> Record:
+    return {"format": ARCHIVE_FORMAT, "server_seed": None, **pair_record(pair)}
+
+
 def archive_chunks(pair: SeedPair) -> Iterator[bytes]:
     """A pair's archive as JSON, one round to a line, in flat memory."""
-    head = {"format": ARCHIVE_FORMAT, "server_seed": None, **pair_record(pair)}
-    yield json.dumps(head).removesuffix("}").encode() + b', "rounds": ['
+    yield json.dumps(archive_head(pair)).removesuffix("}").encode() + b', "rounds": ['
     # Rounds played during the download belong to a later archive than this header's.
     rounds = pair.rounds.filter(nonce__lte=pair.rounds_played)
     separator = "\n"

@@ -10,14 +10,15 @@ from games.core.messages import Message
 from games.core.refusals import Code, Refusal
 from games.core.seeds import clean_client_seed
 from games.house.events import record_event
+from games.notary.seed_key import SeedKeyError
 from games.players.locking import lock_player
 from games.players.models import Player
 from games.rounds.betting import Seat, act_once, take_seat
 from games.rounds.idempotency import RequestKey
 from games.rounds.models import Round
-from games.seeds import lifecycle
+from games.rounds.sealing import broken_seal
+from games.seeds import lifecycle, vault
 from games.seeds.disclosure import pair_record, seeds_record
-from games.seeds.keys import SeedKeyError
 from games.seeds.models import Cause, SeedPair, State
 from games.storage import clock
 from games.storage.sweeps import sweep
@@ -51,6 +52,8 @@ def rotate_for_player(
                 "Finish your ride first: revealing this seed would give away the rest."
             )
             raise Refusal(Code.RIDE_OPEN, detail)
+        if not _follows(upcoming, seat.pair):
+            raise broken_seal()
         _replace(seat.pair, upcoming, client_seed=chosen, cause=Cause.PLAYER, at=seat.now)
         _reveal_unless_in_play(seat.pair, actor=seat.player, at=seat.now)
         return {**seeds_record(player_id), "revealed": pair_record(seat.pair)}
@@ -74,8 +77,11 @@ def rotate_for_house(
 
 def rotate_seat(seat: Seat, *, cause: Cause, reason: str = "", actor: Player | None = None) -> None:
     """The house's rotation of whichever pair is active. An open ride delays only the reveal."""
-    retiring = [seat.pair, _next_pair(seat)] if cause in _NEXT_SEED_IS_SUSPECT else [seat.pair]
+    upcoming = _next_pair(seat)
+    is_suspect = cause in _NEXT_SEED_IS_SUSPECT or not _follows(upcoming, seat.pair)
+    retiring = [seat.pair, upcoming] if is_suspect else [seat.pair]
     for pair in retiring:
+        pair.refresh_from_db()
         _replace(pair, _next_pair(seat), client_seed=None, cause=cause, at=seat.now)
         record_event(
             actor=actor,
@@ -86,7 +92,6 @@ def rotate_seat(seat: Seat, *, cause: Cause, reason: str = "", actor: Player | N
             before={"state": State.ACTIVE if pair is seat.pair else State.NEXT},
             after={"state": State.RETIRED, "cause": cause},
         )
-        pair.refresh_from_db()
         _reveal_unless_in_play(pair, actor=actor, at=seat.now)
 
 
@@ -121,7 +126,7 @@ def _replace(
 ) -> None:
     lifecycle.retire(pair, cause=cause, at=at)
     lifecycle.activate(upcoming, client_seed=client_seed, at=at)
-    lifecycle.commit_next(player_id=pair.player_id, at=at)
+    lifecycle.commit_next(player_id=pair.player_id, after=upcoming, at=at)
 
 
 def _reveal_unless_in_play(pair: SeedPair, *, actor: Player | None, at: datetime) -> None:
@@ -142,6 +147,11 @@ def _reveal_unless_in_play(pair: SeedPair, *, actor: Player | None, at: datetime
         before={"state": State.RETIRED},
         after={"state": State.REVEALED, "rounds_played": pair.rounds_played},
     )
+
+
+def _follows(upcoming: SeedPair, active: SeedPair) -> bool:
+    """Whether this is the very seed that the house promised to use after the active one."""
+    return upcoming.previous_hash == active.server_seed_hash and vault.is_sound(upcoming)
 
 
 def _next_pair(seat: Seat) -> SeedPair:

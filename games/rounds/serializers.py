@@ -12,7 +12,15 @@ from games.seeds.models import Cause, Source, State
 from games.web.fields import AmountField, Hex64Field, TextField
 
 
-class RoundSerializer(serializers.Serializer):
+class ReceiptSerializer(serializers.Serializer):
+    receipt = serializers.CharField(
+        required=False,
+        allow_null=True,
+        help_text="A signed statement. Not in lists; null if the record fails its seal.",
+    )
+
+
+class RoundSerializer(ReceiptSerializer):
     id = serializers.CharField(help_text="Opaque.")
     rules_version = serializers.IntegerField()
     status = serializers.ChoiceField(["open", "settled"])
@@ -62,9 +70,10 @@ class PairSerializer(serializers.Serializer):
     server_seed = Hex64Field(required=False, help_text="Once revealed.")
 
 
-class SeedsSerializer(serializers.Serializer):
+class SeedsSerializer(ReceiptSerializer):
     active = PairSerializer()
     next_server_seed_hash = Hex64Field()
+    previous_server_seed_hash = Hex64Field(allow_null=True)
 
 
 class RotationRequestSerializer(serializers.Serializer):

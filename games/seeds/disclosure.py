@@ -3,6 +3,8 @@
 from django.db.models import QuerySet
 
 from games.core.fields import Record
+from games.notary.keyring import keyring
+from games.seeds import sealing
 from games.seeds.models import SeedPair, State
 from games.storage.clock import iso_utc
 
@@ -33,7 +35,12 @@ def seeds_record(player_id: int) -> Record:
     # One statement, so that a rotation cannot fall between the two.
     current = SeedPair.objects.filter(player_id=player_id, state__in=[State.ACTIVE, State.NEXT])
     by_state = {pair.state: pair for pair in current}
-    return {
-        "active": pair_record(by_state[State.ACTIVE]),
-        "next_server_seed_hash": by_state[State.NEXT].server_seed_hash,
+    active, upcoming, keys = by_state[State.ACTIVE], by_state[State.NEXT], keyring()
+    shown = {
+        "active": pair_record(active),
+        "next_server_seed_hash": upcoming.server_seed_hash,
+        "previous_server_seed_hash": active.previous_hash or None,
     }
+    is_sound = sealing.holds(active, keys) and sealing.holds(upcoming, keys)
+    is_sound = is_sound and upcoming.previous_hash == active.server_seed_hash
+    return {**shown, "receipt": keys.sign("seeds", **shown) if is_sound else None}

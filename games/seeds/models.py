@@ -32,6 +32,13 @@ class SeedPair(models.Model):
     player = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="seed_pairs")
     state = models.CharField(max_length=8, choices=State, default=State.NEXT)
     server_seed_hash = models.CharField("commitment", max_length=64, unique=True)
+    previous_hash = models.CharField(
+        max_length=64,
+        default="",
+        db_default="",
+        editable=False,
+        help_text="Of the pair made before it.",
+    )
     sealed_seed = models.TextField(
         editable=False, help_text="Encrypted; emptied by the reveal. Never shown to anyone."
     )
@@ -44,6 +51,7 @@ class SeedPair(models.Model):
     retired_at = models.DateTimeField(null=True, blank=True)
     retired_because = models.CharField(max_length=8, choices=Cause, blank=True)
     revealed_at = models.DateTimeField(null=True, blank=True)
+    seal = models.BigIntegerField(null=True, editable=False)
 
     class Meta:
         default_permissions = ("view",)

@@ -6,8 +6,10 @@ from cryptography.fernet import InvalidToken
 from django.views.decorators.debug import sensitive_variables
 
 from games.core.stream import HashStream, commitment
-from games.seeds.keys import SeedKeyError, cipher, key_source
-from games.seeds.models import SeedPair
+from games.notary.keyring import Keyring, rewrap_keys
+from games.notary.seed_key import SeedKeyError, cipher, key_source
+from games.seeds import sealing
+from games.seeds.models import SeedPair, State
 from games.storage.paging import keyset_pages
 
 
@@ -36,10 +38,16 @@ def matches_commitment(pair: SeedPair) -> bool:
         return False
 
 
+def is_sound(pair: SeedPair, keys: Keyring | None = None) -> bool:
+    """Whether the pair is as the house left it, with the very seed that it committed to."""
+    is_clear_once_revealed = bool(pair.server_seed) == (pair.state == State.REVEALED)
+    return is_clear_once_revealed and sealing.holds(pair, keys) and matches_commitment(pair)
+
+
 @sensitive_variables()
 def unseal(pair: SeedPair) -> str:
     try:
-        return cipher().decrypt(pair.sealed_seed.encode()).decode()
+        return cipher().decrypt(str(pair.sealed_seed).encode()).decode()
     except InvalidToken:
         raise SeedKeyError(
             f"The seed key in {key_source()} does not open the stored seed of {pair}. Put back the "
@@ -48,10 +56,10 @@ def unseal(pair: SeedPair) -> str:
 
 
 @sensitive_variables()
-def check_seed_key() -> None:
+def check_seed_key(model: type[SeedPair] = SeedPair) -> None:
     """Raises SeedKeyError unless the keys open both the oldest and the newest sealed seeds."""
     cipher()
-    sealed = SeedPair.objects.exclude(sealed_seed="")
+    sealed = model.objects.exclude(sealed_seed="")
     for order in ("pk", "-pk"):
         # Two at each end, so that one damaged row does not pass for a wrong key.
         pairs = list(sealed.order_by(order)[:2])
@@ -61,10 +69,11 @@ def check_seed_key() -> None:
 
 @sensitive_variables()
 def reseal_seeds() -> tuple[int, list[SeedPair]]:
-    """Seals every unrevealed seed with the first key, while play goes on.
+    """Encrypts the house's keys and every unrevealed seed with the first key.
 
-    Returns how many, and the pairs that no key opens.
+    Play can go on meanwhile. Returns how many seeds, and the pairs that no key opens.
     """
+    rewrap_keys()
     count, unopened = 0, []
     # Oldest last: if this is cut short, `check_seed_key` goes on asking for the old key.
     for page in keyset_pages(SeedPair.objects.exclude(sealed_seed=""), by="-pk"):

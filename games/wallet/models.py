@@ -15,6 +15,7 @@ class Account(models.TextChoices):
     HOUSE = "house"
     GRANTS = "grants"
     ADJUSTMENTS = "adjustments"
+    PARTNER = "partner"
 
 
 class Kind(models.TextChoices):
@@ -24,6 +25,8 @@ class Kind(models.TextChoices):
     STAKE = "stake"
     RELEASE = "release", "Stake released from play"
     PAYOUT = "payout"
+    DEPOSIT = "deposit"
+    WITHDRAWAL = "withdrawal"
 
 
 class Wallet(models.Model):
@@ -32,6 +35,9 @@ class Wallet(models.Model):
     acted_at = models.DateTimeField(
         null=True, editable=False, help_text="No later action of the player is dated before this."
     )
+    transfers_made = models.BigIntegerField(default=0, db_default=0, editable=False)
+    keys_known = models.IntegerField(default=0, db_default=0, editable=False)
+    seal = models.BigIntegerField(null=True, editable=False)
 
     # The turn of the player's lock in which this copy was read, if any.
     lock_turn: object = None
@@ -70,8 +76,12 @@ class Transfer(models.Model):
     balance_after_cents = models.BigIntegerField("balance after")
     # No foreign key: the wallet sits below the rounds. Reconciliation ties the two together.
     round_id = models.BigIntegerField(null=True, blank=True)
+    # Nor here. A deposit's or a withdrawal's reference is its `reason`.
+    partner_id = models.BigIntegerField(null=True, blank=True)
     reason = models.TextField(blank=True)
     created_at = models.DateTimeField(db_index=True)
+    sequence = models.BigIntegerField(null=True, editable=False, help_text="Its player's nth.")
+    seal = models.BigIntegerField(null=True, editable=False)
 
     class Meta:
         default_permissions = ("view",)
@@ -81,6 +91,11 @@ class Transfer(models.Model):
                 condition=~models.Q(source=models.F("target")), name="moves_somewhere"
             ),
             models.UniqueConstraint(fields=["round_id", "kind"], name="one_of_a_kind_per_round"),
+            models.UniqueConstraint(
+                fields=["partner_id", "reason"],
+                condition=models.Q(partner_id__isnull=False),
+                name="each_reference_once",
+            ),
         ]
         indexes = [
             models.Index(fields=["player", "created_at", "id"], name="transfer_statement"),

@@ -25,6 +25,10 @@ ROUTES = (
     REFILL := Route(Kind.REFILL, Account.GRANTS, _WALLET, "grants", Message("Refill")),
     CREDIT := Route(Kind.ADJUSTMENT, Account.ADJUSTMENTS, _WALLET, "adjustments", _ADJUSTED),
     DEBIT := Route(Kind.ADJUSTMENT, _WALLET, Account.ADJUSTMENTS, "adjustments", _ADJUSTED),
+    DEPOSIT := Route(Kind.DEPOSIT, Account.PARTNER, _WALLET, "deposits", Message("Deposit")),
+    WITHDRAWAL := Route(
+        Kind.WITHDRAWAL, _WALLET, Account.PARTNER, "withdrawals", Message("Withdrawal")
+    ),
     STAKE := Route(Kind.STAKE, _WALLET, _HOUSE, "stakes", Message("Stake"), of_a_round=True),
     HOLD := Route(Kind.STAKE, _WALLET, _IN_PLAY, "stakes", Message("Stake"), of_a_round=True),
     RELEASE := Route(Kind.RELEASE, _IN_PLAY, _HOUSE, "", Message("Round ended"), of_a_round=True),

@@ -7,9 +7,10 @@ from django.db.transaction import TransactionManagementError
 from games.core.cents import Cents
 from games.core.messages import Message
 from games.core.refusals import Code, Refusal
+from games.notary.keyring import keyring
 from games.players.locking import held_lock
 from games.storage import writes
-from games.wallet import routes
+from games.wallet import routes, sealing
 from games.wallet.models import Transfer, Wallet
 from games.wallet.routes import Route
 
@@ -22,6 +23,13 @@ def refuse_unless_covered(wallet: Wallet, cents: int) -> None:
             balance=Cents(wallet.balance_cents),
         )
         raise Refusal(Code.INSUFFICIENT_FUNDS, detail)
+
+
+def open_wallet(*, player_id: int) -> Wallet:
+    wallet = Wallet(player_id=player_id)
+    wallet.seal = sealing.wallet_seal(wallet, keyring())
+    wallet.save(force_insert=True)
+    return Wallet.objects.get(pk=player_id)
 
 
 def grant(wallet: Wallet, *, cents: int, at: datetime) -> None:
@@ -37,6 +45,14 @@ def adjust(wallet: Wallet, *, cents: int, reason: str, at: datetime) -> None:
     if not cents or not reason.strip():
         raise Refusal(Code.INVALID_REQUEST, "An adjustment needs an amount and a reason.")
     _move(wallet, [(routes.CREDIT if cents > 0 else routes.DEBIT, abs(cents))], at, reason=reason)
+
+
+def deposit(wallet: Wallet, *, partner_id: int, reference: str, cents: int, at: datetime) -> None:
+    _move(wallet, [(routes.DEPOSIT, cents)], at, partner_id=partner_id, reason=reference)
+
+
+def withdraw(wallet: Wallet, *, partner_id: int, reference: str, cents: int, at: datetime) -> None:
+    _move(wallet, [(routes.WITHDRAWAL, cents)], at, partner_id=partner_id, reason=reference)
 
 
 def take_stake(
@@ -65,6 +81,7 @@ def _move(
     at: datetime,
     *,
     round_id: int | None = None,
+    partner_id: int | None = None,
     reason: str = "",
 ) -> None:
     lock = held_lock(wallet.player_id)
@@ -73,6 +90,8 @@ def _move(
             "Money moves only in a wallet that was read under its player's lock, and since the "
             "last movement."
         )
+    keys = keyring()
+    is_sound = sealing.holds(wallet, keys)
     at, transfers = wallet.timestamp(at), []
     for route, cents in movements:
         if cents == 0:
@@ -84,15 +103,20 @@ def _move(
             target=route.target,
             amount_cents=cents,
             round_id=round_id,
+            partner_id=partner_id,
             reason=reason,
             created_at=at,
         )
         refuse_unless_covered(wallet, -transfer.wallet_change_cents)
         wallet.balance_cents += transfer.wallet_change_cents
         transfer.balance_after_cents = wallet.balance_cents
+        wallet.transfers_made = transfer.sequence = wallet.transfers_made + 1
+        # Sealing a forged wallet afresh must leave a trace: the transfers that follow go unsealed.
+        transfer.seal = sealing.transfer_seal(transfer, keys) if is_sound else None
         transfers.append(transfer)
-    wallet.acted_at = at
+    wallet.acted_at, wallet.keys_known = at, max(wallet.keys_known, keys.signing_keys)
+    wallet.seal = sealing.wallet_seal(wallet, keys) if is_sound or transfers else None
     # Any other copy of this wallet is stale from here on.
     wallet.lock_turn = lock.turn = object()
     writes.insert(transfers)
-    writes.update(wallet, "balance_cents", "acted_at")
+    writes.update(wallet, "balance_cents", "acted_at", "transfers_made", "keys_known", "seal")

@@ -19,7 +19,7 @@ DICE = Game(
     urls="tests.third_game.urls",
     api_urls="tests.third_game.api_urls",
     staying_open=StayingOpen(
-        end=services.pay, read_wager_times=lambda rounds: services.read_column(rounds, "made_at")
+        end=services.act, read_wager_times=lambda rounds: services.read_column(rounds, "made_at")
     ),
 )
 register(DICE)

@@ -39,6 +39,7 @@ def holds(now, then):
 def test_a_released_database_migrates_finishes_its_ride_and_reconciles(empty_house, release):
     facts = load(empty_house, release)
     empty_house.run("migrate")
+    assert json.loads(empty_house.run("recheck", "--json").stdout)["findings"] == []
 
     with empty_house.web() as web:
         client = Client(web.port, {"Authorization": f"Token {facts['token']}"})
@@ -57,6 +58,7 @@ def test_a_released_database_migrates_finishes_its_ride_and_reconciles(empty_hou
         for commitment in {record["server_seed_hash"] for record in rounds}:
             archive = client.get(f"/api/v1/seeds/{commitment}/archive/").json()
             assert verify_archive(archive).problems == []
+            assert client.get(f"/api/v1/seeds/{commitment}/receipt/").json()["receipt"]
 
     def reconcile(day):
         return json.loads(empty_house.run("reconcile", day, "--json").stdout)

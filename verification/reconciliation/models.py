@@ -174,3 +174,18 @@ class Part(models.Model):
 
     def __str__(self) -> str:
         return f"part {self.number} of run {self.run_id}"
+
+
+class Visit(models.Model):
+    """When a reported day was last checked again. Sealed, so that no edit can put the next off."""
+
+    date = models.DateField(primary_key=True)
+    started_at = models.DateTimeField()
+    is_finished = models.BooleanField()
+    seal = models.BigIntegerField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"recheck of {self.date}"

@@ -1,6 +1,6 @@
 from celery import shared_task
 
-from verification.reconciliation.reports import alerts, runs
+from verification.reconciliation.reports import alerts, recheck, runs
 
 
 @shared_task
@@ -15,6 +15,11 @@ def reconcile_due_days() -> None:
 def reconcile_part(part_id: int) -> None:
     if runs.do_part(part_id):
         _advance()
+
+
+@shared_task
+def recheck_a_due_day() -> None:
+    recheck.recheck_next_due_day()
 
 
 def _advance() -> None:

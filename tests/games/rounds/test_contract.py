@@ -70,7 +70,7 @@ def test_an_open_round_of_a_third_game_shows_on_the_players_pages(dice, player):
     assert api.get("/api/v1/me/").json()["open_ride"] is None
     riding = ride(player)
     me = api.get("/api/v1/me/").json()
-    assert (me["open_ride"], len(me["open_rounds"])) == (riding, 2)
+    assert (me["open_ride"]["id"], len(me["open_rounds"])) == (riding["id"], 2)
     assert api.post("/api/v1/dice/rounds/", {"stake": "1.00"}).json()["code"] == "ride_open"
 
 

@@ -2,6 +2,7 @@ import json
 
 from rest_framework.test import APIClient
 
+from tests.playing import without_receipt
 from verification.replay.archive import verify_archive
 
 
@@ -18,9 +19,9 @@ def test_a_program_signs_up_plays_rotates_and_verifies(db):
     spin = api.post("/api/v1/roulette/spins/", {"bets": bets}).json()
     ride = api.post("/api/v1/koban/rides/", {"stake": 1.5, "call": "ura"}).json()
     if ride["status"] == "open":
-        assert api.get("/api/v1/me/").json()["open_ride"] == ride
+        assert api.get("/api/v1/me/").json()["open_ride"] == without_receipt(ride)
         ride = api.post(f"/api/v1/koban/rides/{ride['id']}/cashout/").json()
-    assert api.get("/api/v1/rounds/").json()["results"] == [ride, spin]
+    assert api.get("/api/v1/rounds/").json()["results"] == list(map(without_receipt, [ride, spin]))
     assert api.get(f"/api/v1/rounds/{spin['id']}/").json() == spin
     assert api.get("/api/v1/me/").json()["balance"] == ride["balance_after"]
 

@@ -16,7 +16,7 @@ from games.storage import clock
 from games.storage.sweeps import sweep
 from tests.books import RIDES, ROTATE, SPINS, assert_books_balance, bet, refusal, snapshot
 from tests.factories import PlayerFactory
-from tests.playing import active_pair, coming_faces, ride
+from tests.playing import active_pair, coming_faces, ride, wear
 
 
 def state_of(pair):
@@ -87,8 +87,8 @@ def test_a_suspected_leak_retires_the_next_seed_too(player):
 
 def test_the_schedule_rotates_used_pairs_at_30_days_or_10_000_rounds(db):
     unused, used, worn = (active_pair(player) for player in PlayerFactory.create_batch(3))
-    SeedPair.objects.filter(pk=used.pk).update(rounds_played=9_999)
-    SeedPair.objects.filter(pk=worn.pk).update(rounds_played=10_000)
+    wear(used, 9_999)
+    wear(worn, 10_000)
     for days, states in [(29, "active active revealed"), (30, "active revealed revealed")]:
         with clock.fixed_at(clock.now() + timedelta(days=days)):
             for _ in range(3):
@@ -99,7 +99,8 @@ def test_the_schedule_rotates_used_pairs_at_30_days_or_10_000_rounds(db):
 
 def test_a_damaged_pair_is_retired_unrevealed_and_holds_up_nobody(db, caplog):
     damaged, sound = (active_pair(player) for player in PlayerFactory.create_batch(2))
-    SeedPair.objects.filter(state=State.ACTIVE).update(rounds_played=10_000)
+    wear(damaged, 10_000)
+    wear(sound, 10_000)
     SeedPair.objects.filter(pk=damaged.pk).update(sealed_seed="garbage")
     tasks.rotate_due_pairs()
     assert (state_of(damaged), state_of(sound)) == (State.RETIRED, State.REVEALED)

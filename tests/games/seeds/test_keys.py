@@ -7,8 +7,8 @@ from django.core.management import CommandError, call_command
 from benchmarks.installation import Installation
 from benchmarks.servers import free_port
 from games.koban.services import flip
+from games.notary.seed_key import SeedKeyError, new_key
 from games.seeds import vault
-from games.seeds.keys import SeedKeyError, new_key
 from games.seeds.vault import check_seed_key
 from tests.factories import PlayerFactory
 from tests.playing import coming_faces, ride

@@ -80,3 +80,8 @@ def test_the_admin_and_the_odds_lab_stay_english(db):
     staff = signed_in(StaffFactory(is_superuser=True))
     for path in ("/admin/", "/odds/"):
         assert '<html lang="en-gb"' in staff.get(path, headers=GERMAN).text
+
+
+def test_scripts_get_their_own_messages_and_no_others(client):
+    catalogue = client.get("/language/de/messages.js").text
+    assert ("Nichts geht mehr" in catalogue, "Selbstsperre" in catalogue) == (True, False)

@@ -1,6 +1,7 @@
 """The checks on a range of players: their ledgers, their stakes in play and their nonces."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -14,12 +15,14 @@ from verification.reconciliation.checks.findings import (
     MOST_NAMED,
     Check,
     Finding,
+    about_pair,
     about_player,
     more,
     stored_amount,
     stored_value,
 )
 from verification.reconciliation.checks.result import Result
+from verification.reconciliation.checks.seals import about_transfer
 
 Params = Mapping[str, Any]
 
@@ -43,6 +46,8 @@ def check_ledgers(params: Params) -> Result:
     for check, found in faults.items():
         result.findings += [about_player(check, *fault) for fault in found[:MOST_NAMED]]
         result.findings += more(check, len(found))
+    for (pk,) in fetch(sql.COPIED_TRANSFERS, {**params, "most": MOST_NAMED}):
+        result.findings.append(about_transfer(pk, "is a copy of another, seal and all."))
     return result
 
 
@@ -104,16 +109,15 @@ def _unheld(held_cents: int, open_cents: int) -> str:
 def _nonce_faults(
     params: Params, pair_id: int, player_id: int, commitment: str, counter: object
 ) -> Iterator[Finding]:
-    def about_pair(detail: str) -> Finding:
-        pair = str(commitment) if str(commitment).isalnum() else stored_value(commitment)
-        return {**about_player(Check.NONCES, player_id, f"Pair {pair} {detail}"), "pair": pair}
-
+    about_it = partial(about_pair, Check.NONCES, player_id, commitment)
     if type(counter) is not int or not 0 <= counter <= MAX_NONCE:
-        yield about_pair(f"has counted {stored_value(counter)} rounds, which is impossible.")
+        yield about_it(f"has counted {stored_value(counter)} rounds, which is impossible.")
         return
     of_pair = {**params, "pair": pair_id, "most": MOST_NAMED}
     for first, last in fetch(sql.NONCE_GAPS, of_pair):
         which = f"nonce {first}" if first == last else f"nonces {first} to {last}"
-        yield about_pair(f"has no round with {which}.")
+        yield about_it(f"has no round with {which}.")
     for (pk,) in fetch(sql.ROUNDS_BEYOND_THE_COUNTER, of_pair):
         yield about_round(Check.NONCES, pk, f"Its pair has counted only {counter} rounds.")
+    for (pk,) in fetch(sql.COPIED_ROUNDS, of_pair):
+        yield about_round(Check.NONCES, pk, "Another round has the same nonce.")

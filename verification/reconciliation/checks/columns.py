@@ -50,6 +50,17 @@ def integer(column: str) -> str:
     return f"COALESCE({column}, {UNREADABLE})"
 
 
+def microseconds(column: str) -> str:
+    """Since 1970, as a seal has a moment."""
+    if connection.vendor == "sqlite":
+        seconds = f"strftime('%%s', substr({column}, 1, 19))"
+        return (
+            f"COALESCE({seconds} * 1000000 + CAST(substr({column}, 21) AS INTEGER), {UNREADABLE})"
+        )
+    # Not `extract`, which computes in decimals. A double holds microseconds until the year 2255.
+    return f"COALESCE(CAST(date_part('epoch', {column}) * 1000000 AS bigint), {UNREADABLE})"
+
+
 def choice(column: str, options: Iterable[str]) -> str:
     """A value's place among the options, which are the code's own constants."""
     return first_true(f"{column} = '{option}'" for option in options)

@@ -7,6 +7,7 @@ from verification.reconciliation.checks import sql
 from verification.reconciliation.checks.findings import (
     Check,
     Finding,
+    pair_name,
     player_name,
     round_id,
     stored_amount,
@@ -28,6 +29,12 @@ def about_round(check: Check, pk: int, detail: str) -> Finding:
 def unreadable_round(pk: int) -> Finding:
     detail = f"Its id, game, rules version, nonce, a time or an amount is corrupt; {_amounts(pk)}."
     return about_round(Check.REPLAY, pk, detail)
+
+
+def unsealed_round(pk: int) -> Finding:
+    return about_round(
+        Check.SEAL, pk, "It fails its seal: it was added or changed outside the house."
+    )
 
 
 def foreign_pair(pk: int) -> Finding:
@@ -60,7 +67,7 @@ def wrong_transfers(pk: int) -> Finding:
 
 def broken_commitment(pk: int, pair_id: int) -> Finding:
     stored = SeedPair.objects.filter(pk=pair_id).values_list("server_seed_hash", flat=True).first()
-    pair = str(stored) if str(stored).isalnum() else stored_value(stored)
+    pair = pair_name(stored)
     detail = (
         f"The server seed of its pair {pair} does not match that commitment, or cannot be "
         "decrypted. No round on the pair can be replayed."

@@ -22,6 +22,9 @@ class Check(StrEnum):
     ROLL_FORWARD = "roll_forward"
     OPENING = "opening"
     IN_PLAY = "in_play"
+    SEAL = "seal"
+    GUARDS = "guards"
+    RECHECK = "recheck"
     RTP = "rtp"
     PLAYER_LUCK = "player_luck"
 
@@ -41,6 +44,15 @@ class Finding(TypedDict):
 def about_player(check: Check, player_id: object, detail: str) -> Finding:
     name = player_name(player_id)
     return {"check": check, "detail": f"Account {name}: {detail}", "player": name}
+
+
+def about_pair(check: Check, player_id: object, commitment: object, detail: str) -> Finding:
+    pair = pair_name(commitment)
+    return {**about_player(check, player_id, f"Pair {pair} {detail}"), "pair": pair}
+
+
+def pair_name(commitment: object) -> str:
+    return str(commitment) if str(commitment).isalnum() else stored_value(commitment)
 
 
 def more(check: Check, count: int) -> list[Finding]:

@@ -9,7 +9,7 @@ from django.db import connection
 
 from games.players.models import Player
 from games.storage.statements import fetch
-from verification.reconciliation.checks import sql
+from verification.reconciliation.checks import seals, sql, standing
 from verification.reconciliation.checks.accounts import check_ledgers, check_nonces
 from verification.reconciliation.checks.columns import Scope, lenient_text
 from verification.reconciliation.checks.result import Result
@@ -18,6 +18,7 @@ from verification.reconciliation.checks.rounds import check_rounds
 # These bound a part's memory, and how long it can keep a worker from a reveal.
 ROUNDS_PER_PART = 50_000
 CARRIED_ROUNDS_PER_PART = 5_000
+TRANSFERS_PER_PART = 100_000
 PLAYERS_PER_PART = 20_000
 
 _LARGEST_ID = 2**63 - 1
@@ -25,15 +26,26 @@ _LARGEST_ID = 2**63 - 1
 # JSON, since a run keeps it in the database.
 Work = dict[str, Any]
 
+_CHECKS_OF_ROWS = {"rounds": check_rounds, "transfers": seals.check_transfer_seals}
+_CHECKS_OF_PLAYERS = {
+    "ledgers": check_ledgers,
+    "nonces": check_nonces,
+    "players": standing.check_players,
+    "house": standing.check_house,
+}
 
-def plan(starts_at: datetime, ends_at: datetime) -> list[Work]:
+
+def plan(starts_at: datetime, ends_at: datetime, *, with_standing: bool = True) -> list[Work]:
+    """`with_standing` adds the checks of the house as it is now, which belong to no one day."""
     # The ledgers come first because they take longest, and the last part sets the finish.
     accounts = [
         {"check": check, "first": first, "last": last}
         for first, last in _player_ranges()
-        for check in ("ledgers", "nonces")
+        for check in ("ledgers", "nonces", *["players"] * with_standing)
     ]
-    spans = fetch(sql.ROUND_SPANS, {"start": starts_at, "end": ends_at, "span": ROUNDS_PER_PART})
+    bounds = {"start": starts_at, "end": ends_at, "span": ROUNDS_PER_PART}
+    transfers = fetch(sql.TRANSFER_SPANS, {**bounds, "span": TRANSFERS_PER_PART})
+    spans = fetch(sql.ROUND_SPANS, bounds)
     ranges = {span: (first, last) for span, first, last in spans if span >= 0}
     carried = []
     for pk in (first for span, first, _ in spans if span < 0):
@@ -42,6 +54,8 @@ def plan(starts_at: datetime, ends_at: datetime) -> list[Work]:
             carried.append(pk)
     return [
         *accounts,
+        *[{"check": "house"}] * with_standing,
+        *({"check": "transfers", "first": first, "last": last} for first, last in transfers),
         *({"check": "rounds", "first": first, "last": last} for first, last in ranges.values()),
         *(
             {"check": "rounds", "ids": carried[start : start + CARRIED_ROUNDS_PER_PART]}
@@ -52,16 +66,17 @@ def plan(starts_at: datetime, ends_at: datetime) -> list[Work]:
 
 @lenient_text()
 def do(work: Work, starts_at: datetime, ends_at: datetime) -> Result:
-    if work["check"] == "rounds":
+    if check := _CHECKS_OF_ROWS.get(work["check"]):
         ids = work.get("ids") or range(work["first"], work["last"] + 1)
-        return check_rounds(Scope(starts_at, ends_at, ids))
-    check = {"ledgers": check_ledgers, "nonces": check_nonces}[work["check"]]
-    return check({"start": starts_at, "end": ends_at, "first": work["first"], "last": work["last"]})
+        return check(Scope(starts_at, ends_at, ids))
+    return _CHECKS_OF_PLAYERS[work["check"]]({**work, "start": starts_at, "end": ends_at})
 
 
-def do_all(starts_at: datetime, ends_at: datetime) -> Iterator[Result]:
+def do_all(
+    starts_at: datetime, ends_at: datetime, *, with_standing: bool = True
+) -> Iterator[Result]:
     """Every part's result, in order, from this process."""
-    planned = plan(starts_at, ends_at)
+    planned = plan(starts_at, ends_at, with_standing=with_standing)
     # Another connection would not see what this one's transaction sees.
     if connection.in_atomic_block:
         yield from (do(work, starts_at, ends_at) for work in planned)

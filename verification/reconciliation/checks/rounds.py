@@ -6,7 +6,7 @@ import numpy as np
 
 from games.rounds.contract import GAMES
 from games.rules.ruleset import Rules
-from verification.reconciliation.checks import explanations
+from verification.reconciliation.checks import explanations, seals
 from verification.reconciliation.checks.batches import batches, read_rounds, read_seeds, replay
 from verification.reconciliation.checks.columns import Scope
 from verification.reconciliation.checks.findings import MOST_NAMED, Check, Finding, more
@@ -22,9 +22,12 @@ def check_rounds(scope: Scope) -> Result:
     seeds = read_seeds(rounds)
     result = Result()
     mismatched = np.zeros(len(rounds), dtype=bool)
+    keys, unsealed = seals.usable_keys(), []
     for places, batch in batches(scope, rounds, seeds):
         replayed = replay(batch)
         mismatched[places] = replayed.wrong
+        if keys:
+            unsealed += seals.unsealed_rounds(batch, replayed.contents, keys)
         players = rounds.players[places][replayed.places]
         line, luck = measure_by_player(game_line(batch), replayed.wagers, players)
         result.lines += [line, *_kind_lines(batch.rules, replayed)]
@@ -49,6 +52,7 @@ def check_rounds(scope: Scope) -> Result:
     name(Check.REPLAY, rounds.ids[foreign], explanations.foreign_pair)
     name(Check.REPLAY, rounds.ids[mismatched & seeds.committed], explanations.wrong_replay)
     name(Check.TRANSFERS, rounds.ids[unbalanced], explanations.wrong_transfers)
+    name(Check.SEAL, np.array(sorted(unsealed)), explanations.unsealed_round)
     return result
 
 

@@ -89,12 +89,13 @@ OPEN_STAKES = f"""
     GROUP BY player_id
 """
 
-# Nonces are unique, so they have no gap if they run from 1 to their count.
+# Distinct nonces have no gap if they run from 1 to their count.
 PAIRS_WITH_WRONG_NONCES = f"""
     SELECT id, player_id, server_seed_hash, rounds_played FROM seeds_seedpair pair
     WHERE {_OF_THE_PLAYERS} AND (retired_at IS NULL OR retired_at >= %(start)s) AND (
         SELECT COUNT(*) <> pair.rounds_played
             OR COUNT(*) > 0 AND (MIN(nonce) <> 1 OR MAX(nonce) <> COUNT(*))
+            OR COUNT(DISTINCT nonce) <> COUNT(*)
         FROM rounds_round WHERE pair_id = pair.id
     )
     ORDER BY id
@@ -122,6 +123,11 @@ NONCE_GAPS = f"""
     ORDER BY nonce LIMIT %(most)s
 """
 
+COPIED_ROUNDS = f"""
+    SELECT MAX(id) FROM rounds_round WHERE pair_id = %(pair)s AND {_ALIVE}
+    GROUP BY nonce HAVING COUNT(*) > 1 ORDER BY 1 LIMIT %(most)s
+"""
+
 ROUNDS_BEYOND_THE_COUNTER = f"""
     SELECT id FROM rounds_round
     WHERE pair_id = %(pair)s AND {_ALIVE} AND nonce NOT BETWEEN 1 AND {_COUNTER}
@@ -135,6 +141,40 @@ ORPHAN_TRANSFERS = f"""
     ORDER BY id LIMIT %(most)s
 """
 
+TRANSFER_SPANS = f"""
+    SELECT MIN(id), MAX(id) FROM wallet_transfer WHERE {_IN_PERIOD}
+    GROUP BY id / %(span)s ORDER BY 1
+"""
+
+# A seal covers the time, so a copy lies in the same day as its original.
+COPIED_TRANSFERS = f"""
+    SELECT MAX(id) FROM wallet_transfer
+    WHERE {_OF_THE_PLAYERS} AND {_IN_PERIOD} AND sequence IS NOT NULL
+    GROUP BY player_id, sequence HAVING COUNT(*) > 1 ORDER BY 1 LIMIT %(most)s
+"""
+
+# Each pair names the one before it. The last is the next one, and the one before that is active.
+PAIRS_OUT_OF_ORDER = f"""
+    SELECT player_id, server_seed_hash FROM (
+        SELECT id, player_id, server_seed_hash, previous_hash, state,
+            LEAD(server_seed_hash) OVER newest_first AS earlier,
+            ROW_NUMBER() OVER newest_first AS age
+        FROM seeds_seedpair WHERE {_OF_THE_PLAYERS}
+        WINDOW newest_first AS (PARTITION BY player_id ORDER BY id DESC)
+    ) chain
+    WHERE previous_hash <> COALESCE(earlier, '')
+        OR (age = 1) <> (state = 'next') OR (age = 2) <> (state = 'active')
+    ORDER BY id
+"""
+
+HALF_REMOVED_PLAYERS = f"""
+    SELECT player_id FROM (
+        SELECT player_id FROM wallet_wallet WHERE {_OF_THE_PLAYERS}
+        UNION ALL SELECT DISTINCT player_id FROM seeds_seedpair WHERE {_OF_THE_PLAYERS}
+    ) parts
+    GROUP BY player_id HAVING COUNT(*) <> 2 ORDER BY player_id
+"""
+
 # These name what the checks have flagged. The ORM would stop at a value that it cannot convert.
 ROUND_NAME = """
     SELECT CAST(public_id AS text), player_id, game, nonce, stake_cents, payout_cents
@@ -144,3 +184,5 @@ ROUND_TRANSFERS = """
     SELECT kind, amount_cents, source, target FROM wallet_transfer
     WHERE round_id = %(round)s ORDER BY id LIMIT 10
 """
+TRANSFER_NAME = "SELECT player_id, kind, amount_cents FROM wallet_transfer WHERE id = %(transfer)s"
+PAIR_NAME = "SELECT player_id, server_seed_hash FROM seeds_seedpair WHERE id = %(pair)s"

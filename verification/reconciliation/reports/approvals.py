@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import date
+from datetime import date, timedelta
 
 from django.db import IntegrityError, transaction
 
@@ -10,6 +10,7 @@ from games.core.refusals import Code, Refusal
 from games.house.events import record_event
 from games.house.reasons import clean_reason
 from games.players.models import Player
+from games.storage import clock
 from verification.reconciliation.models import (
     ALARMING,
     MonthClose,
@@ -20,6 +21,7 @@ from verification.reconciliation.models import (
 )
 from verification.reconciliation.reports import periods, schedule
 from verification.reconciliation.reports.overview import unresolved_reports
+from verification.reconciliation.reports.recheck import recheck_days
 
 
 def obstacle_to_signing(report: Report) -> str | None:
@@ -32,6 +34,10 @@ def obstacle_to_signing(report: Report) -> str | None:
     if unresolved_reports().filter(date=report.date).exists():
         return f"{report.date} can be signed off once an operator records what they found."
     return None
+
+
+# Long enough that a large month, whose request timed out, goes on where it stopped.
+RECHECK_LASTS = timedelta(minutes=30)
 
 
 def sign_off(*, report: Report, actor: Player, note: str = "") -> None:
@@ -64,8 +70,16 @@ def obstacle_to_closing(month: periods.Period) -> str | None:
     return None
 
 
+def recheck_before_closing(month: date) -> None:
+    """Call it outside a transaction: it takes as long as the days did, and stores what it finds."""
+    period = periods.of_month(month)
+    if obstacle_to_closing(period) is None:
+        list(recheck_days(period.first, period.last, unless_since=clock.now() - RECHECK_LASTS))
+
+
 def close_month(*, month: date, actor: Player, note: str = "") -> None:
     """Pins the versions that were signed off. A later rerun shows as a restatement."""
+    recheck_before_closing(month)
     period, note = periods.of_month(month), _optional(note)
     if obstacle := obstacle_to_closing(period):
         raise _refused(obstacle)

@@ -12,6 +12,7 @@ from django.core.management.commands import makemessages
 
 # The admin, the odds lab and finance's files stay English.
 _IGNORED = [".*", "tests", "benchmarks", "docs", "bonus", "admin", "backoffice", "reconciliation"]
+_IN_SCRIPTS = ["--location=static/js/*.js", "--location=static/js/*/*.js"]
 
 
 class Command(makemessages.Command):
@@ -32,7 +33,7 @@ class Command(makemessages.Command):
             super().handle(*args, **{**options, "all": not options["locale"]})
         for catalogue in folder.glob("*/LC_MESSAGES/django.po"):
             _run("msgfmt", "--check-format", "-o", catalogue.with_suffix(".mo"), catalogue)
-            of_scripts = _run("msggrep", "--force-po", "--location=*.js", catalogue)
+            of_scripts = _run("msggrep", "--force-po", *_IN_SCRIPTS, catalogue)
             _run("msgfmt", "-o", catalogue.with_name("djangojs.mo"), "-", given=of_scripts)
 
     def build_potfiles(self) -> list[str]:

@@ -1,7 +1,8 @@
 """What a replay of many rounds takes, and what it gives."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,7 +56,16 @@ class Replayed:
     by_kind: Mapping[str, Wagers] = field(default_factory=dict)
     # What the open rounds could have been cashed out for.
     open_pots_cents: int = 0
+    # Each settled round's `Content` as its seal has it, if the replay can say so quickly.
+    contents: Sequence[str] = ()
 
 
 def is_amount(cents: Ints, *, least: int) -> Mask:
     return (cents >= least) & (cents <= MAX_CHECKED_CENTS)
+
+
+def joined_by_round(places: Ints, texts: Iterable[str], size: int) -> list[str]:
+    """For each round, its texts with commas between. They come in the order of their rounds."""
+    ends = np.bincount(places, minlength=size).cumsum().tolist()
+    listed = list(texts)
+    return [",".join(listed[start:end]) for start, end in pairwise([0, *ends])]

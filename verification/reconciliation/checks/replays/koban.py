@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from games.core.cents import format_cents
 from games.koban.models import Flip, Ride
+from games.notary.keyring import sealed_text
 from games.rules import koban
 from verification.reconciliation.checks import columns
 from verification.reconciliation.checks.columns import (
@@ -14,10 +16,15 @@ from verification.reconciliation.checks.columns import (
     locate,
     period,
 )
-from verification.reconciliation.checks.replays.batch import Batch, Replayed
+from verification.reconciliation.checks.replays.batch import Batch, Replayed, joined_by_round
 from verification.reconciliation.checks.wagers import Ints, Mask, Wagers
 
 _RUNGS = np.array(koban.V1.rung_hundredths)
+_SEALED_RIDE = '[{"ending":"%s","flips":[%s],"pot":"%s"},[%s]]'
+# By call and face.
+_SEALED_FLIPS = np.array(
+    [[sealed_text({"call": c, "face": f}) for f in koban.FACES] for c in koban.FACES], dtype=object
+)
 _ENDINGS = (*koban.ENDINGS, "")
 _LOST, _CASHED_OUT, _TOP = map(_ENDINGS.index, (koban.LOST, koban.CASHED_OUT, koban.TOP))
 
@@ -32,16 +39,19 @@ def replay(batch: Batch) -> Replayed:
         call=choice("call", koban.FACES),
         face=choice("face", koban.FACES),
         made=period("made_at"),
+        at=columns.microseconds("made_at"),
     )
     rides, found = locate(batch.ids, ids)
-    numbers, calls, faces, made = (column[found] for column in flips)
+    numbers, calls, faces, made, at = (column[found] for column in flips)
     # An open ride may have gone on since; a settled one cannot have.
     later = (made == AFTER) & ~batch.settled[rides]
     legal = (numbers >= 1) & (numbers <= koban.MAX_FLIPS) & (calls != UNREADABLE) & (made != AFTER)
     has_illegal_flip = batch.mask_of(rides[~legal & ~later])
     # In a fixed order, so that sums of floats do not depend on how the database read its rows.
     kept = np.flatnonzero(legal)[np.lexsort((numbers[legal], rides[legal]))]
-    rides, numbers, calls, faces, made = (c[kept] for c in (rides, numbers, calls, faces, made))
+    rides, numbers, calls, faces, made, at = (
+        c[kept] for c in (rides, numbers, calls, faces, made, at)
+    )
     counts = np.bincount(rides, minlength=size).clip(max=koban.MAX_FLIPS)
     won, started = calls == faces, batch.created[rides]
 
@@ -62,12 +72,20 @@ def replay(batch: Batch) -> Replayed:
     wrongly_settled = batch.settled & ((recorded != endings) | (batch.payouts != final_pots))
     wrongly_open = ~batch.settled & ((recorded == UNREADABLE) | (endings != _CASHED_OUT))
 
+    sealed_flips = joined_by_round(rides, _SEALED_FLIPS[calls, faces].tolist(), size)
+    sealed_times = joined_by_round(rides, map(str, at.tolist()), size)
     during = made == DURING
     return Replayed(
         wrong=has_illegal_flip | has_wrong_flip | misnumbered | wrongly_settled | wrongly_open,
         wagers=flip_wagers(batch.stakes[rides], numbers, won)[during],
         places=rides[during],
         open_pots_cents=int(final_pots[~batch.settled].sum()),
+        contents=[
+            _SEALED_RIDE % (_ENDINGS[ending], its_flips, format_cents(pot), times)
+            for ending, its_flips, pot, times in zip(
+                recorded.tolist(), sealed_flips, batch.payouts.tolist(), sealed_times, strict=True
+            )
+        ],
     )
 
 

@@ -5,7 +5,9 @@ from functools import lru_cache
 import numpy as np
 from scipy.sparse import csr_array
 
+from games.core.cents import format_cents
 from games.core.refusals import Refusal
+from games.notary.keyring import sealed_text
 from games.roulette.checksum import MODULUS, key_number
 from games.roulette.models import Bet, Spin
 from games.rules import roulette
@@ -19,7 +21,12 @@ from verification.reconciliation.checks.columns import (
     locate,
     total_by,
 )
-from verification.reconciliation.checks.replays.batch import Batch, Replayed, is_amount
+from verification.reconciliation.checks.replays.batch import (
+    Batch,
+    Replayed,
+    is_amount,
+    joined_by_round,
+)
 from verification.reconciliation.checks.wagers import Floats, Ints, Wagers
 
 _PREFIXES = list(KINDS)
@@ -39,16 +46,25 @@ def replay(batch: Batch) -> Replayed:
     wrong_pocket = recorded != pockets
     not_settled_at_once = ~batch.settled | (batch.created != DURING)
 
-    ids, texts, stakes, payouts = columns.read(
+    ids, bet_ids, texts, stakes, payouts = columns.read(
         batch.scope,
         Bet._meta.db_table,
         "spin_id",
+        id="id",
         key=Text("key"),
         stake=integer("stake_cents"),
         payout=integer("payout_cents"),
     )
     keys, kinds, numbers, returns = _key_table(texts)
     spins, found = locate(batch.ids, ids)
+    in_order = np.flatnonzero(found)[np.lexsort((bet_ids[found], spins))].tolist()
+    bets = map(
+        _sealed_bet,
+        map(texts.__getitem__, in_order),
+        stakes[in_order].tolist(),
+        payouts[in_order].tolist(),
+    )
+    listed = joined_by_round(spins, bets, size)
     keys, stakes, payouts = keys[found], stakes[found], payouts[found]
     legal = (kinds[keys] != UNREADABLE) & is_amount(stakes, least=1) & is_amount(payouts, least=0)
     has_illegal_bet = batch.mask_of(spins[~legal])
@@ -77,7 +93,14 @@ def replay(batch: Batch) -> Replayed:
         wagers=together(spins, size)[batch.settled],
         places=np.flatnonzero(batch.settled),
         by_kind={_PREFIXES[kind]: of_kinds[kind_of == kind] for kind in np.unique(kind_of)},
+        contents=list(map('[{{"bets":[{}],"pocket":{}}},[]]'.format, listed, recorded.tolist())),
     )
+
+
+@lru_cache(maxsize=2**16)
+def _sealed_bet(key: bytes, stake_cents: int, payout_cents: int) -> str:
+    amounts = {"stake": format_cents(stake_cents), "payout": format_cents(payout_cents)}
+    return sealed_text({"key": key.decode(errors="replace"), **amounts})
 
 
 def _key_table(texts: list[bytes]) -> tuple[Ints, Ints, Ints, Ints]:

@@ -1,12 +1,17 @@
-"""The key that encrypts server seeds at rest."""
+"""The one key outside the database. It encrypts server seeds, and the house's own keys."""
 
+from base64 import urlsafe_b64decode, urlsafe_b64encode
 from functools import cache
 
 from cryptography.fernet import Fernet, MultiFernet
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.kdf.hkdf import HKDF
+from django.apps import apps
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
+from django.views.decorators.debug import sensitive_variables
 
-from games.seeds.models import SeedPair
+from games.notary.models import WrappedKeys
 from games.storage.secret_files import read_or_create_secret
 
 
@@ -26,13 +31,24 @@ def key_source() -> str:
 
 def cipher() -> MultiFernet:
     """The first key seals; every key opens, which is what lets the key be rotated."""
-    return _cipher(settings.FAIRHOUSE_SEED_KEYS or _keys_in_file())
+    return _ciphers(settings.FAIRHOUSE_SEED_KEYS or _keys_in_file())[0]
+
+
+def wrapping_cipher() -> MultiFernet:
+    """Derived for the house's keys alone, so that no reveal can be tricked into opening them."""
+    return _ciphers(settings.FAIRHOUSE_SEED_KEYS or _keys_in_file())[1]
 
 
 @cache
-def _cipher(keys: str) -> MultiFernet:
+@sensitive_variables()
+def _ciphers(text: str) -> tuple[MultiFernet, MultiFernet]:
+    keys = text.replace(",", " ").split()
     try:
-        return MultiFernet([Fernet(key) for key in keys.replace(",", " ").split()])
+        derived = [
+            HKDF(SHA256(), 32, None, b"fairhouse keys").derive(urlsafe_b64decode(k)) for k in keys
+        ]
+        wrapping = [Fernet(urlsafe_b64encode(key)) for key in derived]
+        return MultiFernet(map(Fernet, keys)), MultiFernet(wrapping)
     except ValueError:
         raise SeedKeyError(
             f"{key_source()} does not hold seed keys: each is 44 characters of URL-safe base64, "
@@ -42,7 +58,9 @@ def _cipher(keys: str) -> MultiFernet:
 
 def _keys_in_file() -> str:
     path = settings.FAIRHOUSE_SEED_KEY_FILE
-    if not path.exists() and SeedPair.objects.exclude(sealed_seed="").exists():
+    if not path.exists() and (
+        apps.get_model("seeds.SeedPair").objects.exists() or WrappedKeys.objects.exists()
+    ):
         raise SeedKeyError(
             f"The seed key {path} is missing, and the database holds seeds sealed with it. Put the "
             "file back, or set FAIRHOUSE_SEED_KEYS. A new key could not open them."

@@ -1,0 +1,49 @@
+"""The house's signed word on a round or an archive. It vouches only for rows whose seals hold."""
+
+from collections.abc import Sequence
+
+from games.core.fields import Record
+from games.core.messages import Message
+from games.core.refusals import Code, Refusal
+from games.notary.keyring import keyring
+from games.rounds import sealing
+from games.rounds.models import Round
+from games.rounds.records import archive_head, read_contents, round_record
+from games.seeds import sealing as pair_sealing
+from games.seeds import vault
+from games.seeds.models import SeedPair, State
+from games.storage.clock import iso_utc
+from games.storage.paging import keyset_pages
+
+
+def with_receipt(played: Round, content: sealing.Content) -> Record:
+    """A round's reply. Its receipt is null if the round or its pair fails its seal."""
+    keys, record = keyring(), round_record(played, content.details)
+    is_sound = sealing.holds(played, content, keys) and pair_sealing.holds(played.pair, keys)
+    # Dated by the round's latest action, so that asking again gives the very same receipt.
+    at = iso_utc(played.settled_at or max([played.created_at, *content.wager_times]))
+    receipt = keys.sign("round", issued_at=at, round=record) if is_sound else None
+    return {**record, "receipt": receipt}
+
+
+def unsealed(rounds: Sequence[Round]) -> set[int]:
+    """The ids of those that fail their seals. An open round is reliable only under its lock."""
+    keys, contents = keyring(), read_contents(rounds)
+    return {each.pk for each in rounds if not sealing.holds(each, contents[each.pk], keys)}
+
+
+def archive_receipt(pair: SeedPair) -> str:
+    if pair.state != State.REVEALED:
+        detail = Message("This seed is not yet revealed, so its archive cannot be signed.")
+        raise Refusal(Code.NOT_REVEALED, detail)
+    keys, records = keyring(), []
+    is_sound = vault.is_sound(pair, keys)
+    for page in keyset_pages(pair.rounds.all(), by=("nonce", "id")):
+        contents = read_contents(page)
+        for played in page:
+            is_sound = is_sound and sealing.holds(played, contents[played.pk], keys)
+            records.append(round_record(played, contents[played.pk].details))
+            is_sound = is_sound and played.nonce == len(records)
+    if not is_sound or len(records) != pair.rounds_played:
+        raise sealing.broken_seal()
+    return keys.sign("archive", archive={**archive_head(pair), "rounds": records})
