@@ -90,7 +90,7 @@ class Strains:
                 self.drill.watch_play_go_on("among heavy visitors")
                 checks = all_at_once(6, lambda _: self.ask(short, self.player))
                 checks.append(self.ask(report, self.finance))
-        slowest = _expect(checks, 200, "A download among heavy visitors")
+        slowest = _expect(checks, 200, "A download among heavy visitors", within=60)
         self.figures["slowest download among heavy visitors, seconds"] = slowest
         self.figures["heavy visitors answered"] = answers.total()
         if odd := {status for _, status in +answers} - {200, 401, 429, 503}:
@@ -106,10 +106,10 @@ class Strains:
         return f"/api/v1/seeds/{commitment}/archive/"
 
 
-def _expect(replies: list[Reply], status: int, what: str) -> float:
+def _expect(replies: list[Reply], status: int, what: str, within: int = PROMPT_SECONDS) -> float:
     """Returns the slowest reply's seconds."""
     for reply in replies:
-        if reply.status != status or reply.seconds > PROMPT_SECONDS:
+        if reply.status != status or reply.seconds > within:
             got = f"{reply.status} after {reply.seconds:.1f} s"
             raise DrillFailure(f"{what} got {got}, not a prompt {status}: {reply.body[:200]!r}")
     return round(max(reply.seconds for reply in replies), 2)

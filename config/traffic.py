@@ -32,6 +32,7 @@ HEAVY_LANES = {
 WAIT_SECONDS = STATEMENT_SECONDS = 7
 HEAVY_WAIT_SECONDS = 10
 _SPARE_THREADS = 32
+_TURN_BYTES = 2**16
 
 # Besides these, every download is heavy, and every POST to a view that accepts a large body.
 HEAVY_VIEWS = {
@@ -95,21 +96,28 @@ class Passage:
 
 
 class _InTurns:
-    """A download holds its place while it makes a chunk, not while the client reads it."""
+    """A download holds its place while it makes some bytes, not while the client reads them."""
 
     def __init__(self, chunks: Iterator[bytes], passage: Passage) -> None:
         self._chunks, self._passage = chunks, passage
         self.close = passage.close
 
     def __iter__(self) -> Iterator[bytes]:
-        return self
-
-    def __next__(self) -> bytes:
-        self._passage.work()
-        try:
-            return next(self._chunks)
-        finally:
-            self._passage.rest()
+        is_done = False
+        while not is_done:
+            made = bytearray()
+            self._passage.work()
+            try:
+                # Small chunks share a turn, so a short download waits only once.
+                for chunk in self._chunks:
+                    made += chunk
+                    if len(made) >= _TURN_BYTES:
+                        break
+                else:
+                    is_done = True
+            finally:
+                self._passage.rest()
+            yield bytes(made)
 
 
 class TrafficMiddleware(Middleware):

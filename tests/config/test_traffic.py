@@ -63,6 +63,14 @@ def test_visitors_take_no_room_from_players_nor_players_from_staff(fill, player)
     assert finance.get("/api/v1/reconciliations/download/").status_code == 400
 
 
+def test_a_download_arrives_whole_and_a_short_one_in_one_turn():
+    def turns(*chunks):
+        return list(traffic._InTurns(iter(chunks), traffic.Passage()))
+
+    assert turns(b"head", b"rows", b"tail") == [b"headrowstail"]
+    assert turns(b"head", b"r" * 2**16, b"tail") == [b"head" + b"r" * 2**16, b"tail"]
+
+
 def test_a_download_keeps_its_room_until_it_is_read(fill, web):
     unread = [web.get("/history/rounds.csv") for _ in range(9)]
     assert [reply.status_code for reply in unread] == [200] * 8 + [429]
