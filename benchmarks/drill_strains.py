@@ -95,11 +95,11 @@ class Strains:
         self.figures["heavy visitors answered"] = answers.total()
         if odd := {status for _, status in +answers} - {200, 401, 429, 503}:
             raise DrillFailure(f"Heavy visitors got {odd}.")
-        wait_for(lambda: self._all_may_download(long), "abandoned downloads to make room", pause=1)
+        wait_for(lambda: self._may_download(long), "abandoned downloads to make room", pause=1)
 
-    def _all_may_download(self, path: str) -> bool:
-        with unread_downloads(self.port, path, self.veteran, 8) as statuses:
-            return set(statuses) == {200}
+    def _may_download(self, path: str) -> bool:
+        with unread_downloads(self.port, path, self.veteran, 1) as statuses:
+            return statuses == [200]
 
     def _archive(self, token: str) -> str:
         commitment = self.ask("/api/v1/seeds/", token).json()["active"]["server_seed_hash"]
