@@ -58,7 +58,7 @@ export async function post(request) {
   }
 }
 
-/** Withdraws the request in doubt, which never stakes anything. `reply` is null unless it was done. */
+/** Withdraws the request in doubt, and so never stakes it. `reply` is null unless it was done. */
 export async function settle() {
   const request = unanswered();
   const { reply } = await sendWithKey("requests/withdraw/", request.key, {}).catch((error) => {

@@ -5,7 +5,9 @@ import { gettext } from "./i18n.js";
 
 export function storyOfSettled({ reply: round, isTooOld }) {
   if (isTooOld) {
-    return gettext("A bet of some days ago got no answer. If it was played, it is in your history.");
+    return gettext(
+      "A bet of some days ago got no answer. If it was played, it is in your history.",
+    );
   }
   if (!round) return gettext("Your unanswered move was not played. Nothing has changed.");
   const game = document.querySelector(`.site-nav [data-game="${round.game}"]`)?.textContent;

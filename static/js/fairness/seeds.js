@@ -51,7 +51,7 @@ async function catchUp() {
   auditQuietly(shown);
 }
 
-/** A later commitment never gets a seed that the house has seen: it could have been made to suit. */
+/** A seed that the house has seen is no use with a later commitment, which could suit it. */
 function offer(next, typed) {
   if ((typedSeeds.get(typed) ?? next) !== next) {
     throw new Unusable(

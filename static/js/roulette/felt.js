@@ -47,7 +47,7 @@ function point(spot) {
     : "";
 }
 
-/** A finger hides what it is on. So pressing names the bet, sliding corrects, and lifting places. */
+/** A finger hides its spot. So pressing names the bet, sliding corrects, and lifting places. */
 function watchFingers(onPlace) {
   const loupe = byId("loupe");
   let [isDown, pressed] = [false, null];

@@ -126,8 +126,9 @@ async function showRound(round, { isLate = false } = {}) {
 
 function listSpin({ id, pocket, bets }, { isGain }) {
   const recent = byId("recent");
-  if (!recent.querySelector(`[data-round="${id}"]`))
-    recent.prepend(element("li", { class: `pocket ${colourOf(pocket)}`, "data-round": id }, pocket));
+  const entry = element("li", { class: `pocket ${colourOf(pocket)}`, "data-round": id }, pocket);
+  // A page drawn after a lost reply lists that spin already.
+  if (!recent.querySelector(`[data-round="${id}"]`)) recent.prepend(entry);
   recent.children[tableData.recentNumbers]?.remove();
   const rows = bets.map(({ key, stake, payout }) => {
     const row = betRow(key, amountCell(centsOf(stake)), amountCell(centsOf(payout)));
