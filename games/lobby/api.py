@@ -1,6 +1,6 @@
 """Signing up, getting a token, and asking who one is."""
 
-from typing import Any
+from typing import Any, cast
 
 from django.contrib.auth import authenticate
 from django.contrib.auth.signals import user_logged_in
@@ -21,6 +21,7 @@ from games.rounds.api import PlayerApiView
 from games.rounds.contract import GAMES
 from games.rounds.records import open_rounds
 from games.rounds.serializers import AnyRoundField
+from games.storage import clock
 from games.wallet.models import Wallet
 from games.web.api import PublicApiView, replies
 from games.web.fields import AmountField, TextField
@@ -44,6 +45,8 @@ class MeSerializer(serializers.Serializer):
     username = serializers.CharField()
     balance = AmountField()
     open_rounds = serializers.ListField(child=AnyRoundField())
+    has_loss_limit = serializers.BooleanField()
+    is_on_break = serializers.BooleanField()
 
     def get_fields(self) -> dict[str, Any]:
         own = {field: AnyRoundField(allow_null=True) for field in _games_by_field()}
@@ -87,12 +90,15 @@ class TokensView(PublicApiView):
 class MeView(PlayerApiView):
     @extend_schema(responses=replies({200: MeSerializer}))
     def get(self, request: Request) -> Response:
-        """Your balance, and your open rounds."""
-        records = open_rounds(self.player_id)
+        """Your balance, your open rounds, and whether a limit or a break of yours is in force."""
+        records, player, now = open_rounds(self.player_id), cast(Player, request.user), clock.now()
+        limits = player.loss_limits.all()
         reply = {
-            "username": request.user.get_username(),
+            "username": player.username,
             "balance": format_cents(Wallet.objects.get(pk=self.player_id).balance_cents),
             "open_rounds": list(records.values()),
+            "has_loss_limit": any(limit.cents_at(now) is not None for limit in limits),
+            "is_on_break": now < (player.excluded_until or now),
             **{field: records.get(game) for field, game in _games_by_field().items()},
         }
         return Response(reply)

@@ -42,6 +42,7 @@ def site(request: HttpRequest) -> dict[str, Any]:
     is_default = settings.FAIRHOUSE_CURRENCY == "play money"
     return {
         "currency": _("play money") if is_default else settings.FAIRHOUSE_CURRENCY,
+        "visit": getattr(request, "visit", None),
         "sitting": sitting,
         "current_seeds": seeds,
         "player_for_scripts": for_scripts,

@@ -5,6 +5,7 @@ from games.core.messages import Message
 from games.core.refusals import Code, Refusal
 from games.house.models import Table
 from games.players.models import Period
+from games.players.partnered import refuse_if_a_partners
 from games.players.safer_play import refuse_if_barred
 from games.rounds.betting import take_seat
 from games.rounds.contract import GAMES
@@ -20,6 +21,7 @@ def least_stake_cents() -> int:
 def refill(*, player_id: int) -> int:
     """Grants the sign-up amount again, once a business day. Returns the new balance in cents."""
     with take_seat(player_id) as seat:
+        refuse_if_a_partners(seat.player)
         refuse_if_barred(seat.player, seat.clock_time)
         if not seat.house.grant_cents:
             raise Refusal(Code.FORBIDDEN, Message("This house gives no refills."))

@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 from games.players.locking import lock_player
 from games.players.lockout import counted_name
 from games.players.models import Player, Token, folded
+from games.players.partnered import refuse_if_a_partners
 from games.players.tokens import revoke_tokens
 from games.storage import clock
 
@@ -52,6 +53,7 @@ def change_password(
     """Ends every token and every other session. None if the hash is no longer `replacing`."""
     password_hash = make_password(password)
     with lock_player(player_id) as player:
+        refuse_if_a_partners(player)
         if replacing not in (None, player.password):
             return None
         player.password, player.password_set_at = password_hash, clock.now()

@@ -54,12 +54,16 @@ def set_reality_check(*, player_id: int, minutes: int | None) -> None:
     Player.objects.filter(pk=player_id).update(reality_check_minutes=minutes)
 
 
-def refuse_if_barred(player: Player, now: datetime) -> None:
-    """Stops anything that puts money at risk. Cashing out and verifying never come here."""
+def refuse_if_blocked(player: Player) -> None:
     if player.blocked_at is not None or not player.is_active:
         raise Refusal(
             Code.ACCOUNT_BLOCKED, Message("This account is blocked. Please contact the operator.")
         )
+
+
+def refuse_if_barred(player: Player, now: datetime) -> None:
+    """Stops anything that puts money at risk. Cashing out and verifying never come here."""
+    refuse_if_blocked(player)
     if player.excluded_until is not None and now < player.excluded_until:
         until = clock.LocalTime(player.excluded_until)
         raise Refusal(

@@ -5,6 +5,7 @@ import secrets
 
 from games.players.locking import lock_player
 from games.players.models import Player, Token
+from games.players.partnered import refuse_if_a_partners
 from games.storage.statements import Select
 
 MAX_TOKENS_PER_PLAYER = 100
@@ -20,7 +21,8 @@ def issue_token(*, player_id: int, text: str | None = None) -> str:
     """The token's text, which exists only in this return value. Past the limit, the oldest goes."""
     text = text or secrets.token_hex(32)
     with lock_player(player_id) as player:
-        Token.objects.create(player=player, digest=_digest(text), prefix=text[:8])
+        refuse_if_a_partners(player)
+        Token.objects.create(player=player, digest=digest_of(text), prefix=text[:8])
         surplus = player.tokens.order_by("-pk").values_list("pk")[MAX_TOKENS_PER_PLAYER:]
         Token.objects.filter(pk__in=surplus).delete()
     return text
@@ -34,10 +36,10 @@ def revoke_tokens(*, player_id: int, token_id: int | None = None) -> int:
 
 
 def holder_of(text: str) -> Player | None:
-    rows = _token_holder(digest=_digest(text))
+    rows = _token_holder(digest=digest_of(text))
     return rows[0][0] if rows and rows[0][0].is_active else None
 
 
-def _digest(text: str) -> str:
+def digest_of(text: str) -> str:
     # 256 random bits need no slow hash.
     return hashlib.sha256(text.encode()).hexdigest()

@@ -134,7 +134,7 @@ def account_page(
         "password_form": shown(forms.ChangePasswordForm(request)),
         "tokens": player.tokens.order_by("-pk"),
         "token_text": token_text,
-        "grant_cents": House.current().grant_cents,
+        "grant_cents": 0 if player.partner_id else House.current().grant_cents,
         "least_stake_cents": refills.least_stake_cents(),
         "refused": refused,
     }

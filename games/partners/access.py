@@ -1,0 +1,114 @@
+"""Making a partner, giving it keys, and switching it off. Each change goes in the event log."""
+
+import secrets
+from collections.abc import Iterable
+from datetime import timedelta
+from typing import Any
+
+from django.db import IntegrityError, transaction
+from django.views.decorators.debug import sensitive_variables
+
+from games.core.refusals import Code, Refusal, quoted
+from games.house.events import record_event
+from games.house.reasons import clean_reason
+from games.partners.models import MAX_NAME_LENGTH, Key, Launch, Partner
+from games.partners.origins import clean_origins
+from games.players.models import Player
+from games.players.tokens import digest_of
+from games.storage import clock
+
+
+def partner_with_key(text: str) -> Partner | None:
+    keys = Key.objects.working().filter(digest=digest_of(text), partner__is_active=True)
+    key = keys.select_related("partner").first()
+    return key.partner if key else None
+
+
+@sensitive_variables()
+@transaction.atomic
+def add_partner(
+    *, name: str, origins: Iterable[str], actor: Player | None, reason: str
+) -> tuple[Partner, str]:
+    """The partner and its key, whose text exists only in this return value."""
+    partner = Partner(name=_clean_name(name), origins=clean_origins(origins))
+    _save(partner)
+    key, text = _make_key(partner)
+    _record("partner_added", partner, actor, reason, after=_details(partner) | {"key": str(key)})
+    return partner, text
+
+
+@transaction.atomic
+def change_partner(
+    *, partner_id: int, name: str, origins: Iterable[str], actor: Player, reason: str
+) -> None:
+    partner = lock_partner(partner_id)
+    before = _details(partner)
+    partner.name, partner.origins = _clean_name(name), clean_origins(origins)
+    _save(partner)
+    _record("partner_changed", partner, actor, reason, before=before, after=_details(partner))
+
+
+@sensitive_variables()
+@transaction.atomic
+def replace_key(*, partner_id: int, overlap: timedelta, actor: Player, reason: str) -> str:
+    """The new key's text. The older keys work until the overlap is over, at the longest."""
+    partner, end = lock_partner(partner_id), clock.now() + overlap
+    partner.keys.exclude(ends_at__lte=end).update(ends_at=end)
+    key, text = _make_key(partner)
+    after = {"key": str(key), "older_keys_end": clock.local_text(end)}
+    _record("partner_key_replaced", partner, actor, reason, after=after)
+    return text
+
+
+@transaction.atomic
+def switch_partner(*, partner_id: int, on: bool, actor: Player, reason: str) -> None:
+    """While it is off, its keys, launches and players' sessions are refused. No money moves."""
+    partner = lock_partner(partner_id)
+    if partner.is_active != on:
+        partner.is_active = on
+        partner.save()
+        _record(f"partner_switched_{'on' if on else 'off'}", partner, actor, reason)
+
+
+@transaction.atomic
+def end_restored_access() -> None:
+    """Ends the launches, and the keys that were on their way out: any may have ended since."""
+    Launch.objects.all().delete()
+    Key.objects.working().filter(ends_at__isnull=False).update(ends_at=clock.now())
+
+
+def lock_partner(partner_id: int) -> Partner:
+    """Inside a transaction. No bet takes this lock."""
+    return Partner.objects.select_for_update(no_key=True).get(pk=partner_id)
+
+
+def _make_key(partner: Partner) -> tuple[Key, str]:
+    text = secrets.token_hex(32)
+    return partner.keys.create(digest=digest_of(text), prefix=text[:8]), text
+
+
+def _clean_name(text: str) -> str:
+    name = text.strip()
+    if not (1 <= len(name) <= MAX_NAME_LENGTH and name.isprintable()):
+        detail = f"A partner's name has 1 to {MAX_NAME_LENGTH} printable characters."
+        raise Refusal(Code.INVALID_REQUEST, detail)
+    return name
+
+
+def _save(partner: Partner) -> None:
+    try:
+        partner.save()
+    except IntegrityError:
+        detail = f"There is a partner called {quoted(partner.name, MAX_NAME_LENGTH)} already."
+        raise Refusal(Code.INVALID_REQUEST, detail) from None
+
+
+def _details(partner: Partner) -> dict[str, Any]:
+    return {"name": partner.name, "origins": partner.origins}
+
+
+def _record(
+    action: str, partner: Partner, actor: Player | None, reason: str, **change: Any
+) -> None:
+    subject = f"partner {partner.name}"
+    record_event(actor=actor, action=action, subject=subject, reason=clean_reason(reason), **change)

@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+
+
+class PartnersConfig(AppConfig):
+    name = "games.partners"
+
+    def ready(self) -> None:
+        from games.partners.feed import note_round
+        from games.rounds.betting import round_settled
+
+        round_settled.connect(note_round)
