@@ -52,6 +52,7 @@ INSTALLED_APPS = [
     "verification.reconciliation",
     "verification.reviews",
     "verification.pages",
+    "games.partners",
     "games.lobby",
     "games.roulette",
     "games.koban",
@@ -288,6 +289,7 @@ _SWEEP_SECONDS = {
     "verification.reviews.tasks.queue_large_payouts": 10,
     "verification.reconciliation.tasks.reconcile_due_days": 10,
     "verification.reconciliation.tasks.recheck_a_due_day": 60,
+    "verification.reconciliation.tasks.rotate_closed_months": 60,
     "verification.backoffice.tasks.continue_rotations": 15,
     "config.broker.prune_broker": 600,
 }

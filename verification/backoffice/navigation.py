@@ -33,6 +33,7 @@ _SECTIONS: dict[str, list[tuple[str, str, str, str | None]]] = {
             "reconciliation.view_monthclose",
         ),
         ("Downloads", "download", "reconciliation_downloads", "reconciliation.download_report"),
+        ("Account numbers", "tag", "reconciliation_chart_changelist", "reconciliation.view_chart"),
     ],
     "Records": [
         ("Rounds", "casino", "rounds_round_changelist", "rounds.view_round"),

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from games.players.models import Player
 from games.web.api import ApiView, replies
-from verification.reconciliation.exports import workbook
+from verification.reconciliation.exports import pack, workbook
 from verification.reconciliation.reports import periods, schedule
 from verification.reconciliation.reports.documents import report_document
 from verification.reconciliation.serializers import DownloadQuery, ReportSerializer, VersionQuery
@@ -48,13 +48,14 @@ class ReportView(FinanceView):
 class DownloadView(FinanceView):
     @extend_schema(
         operation_id="download_reconciliations",
-        summary="A day, a month or a range, as XLSX or CSV",
+        summary="A day, a month or a range, as XLSX, CSV or an auditor's pack",
         description="For finance staff. Give `date`, or `month`, or `first_day` and `last_day`.",
         parameters=[DownloadQuery],
         responses=replies(
             {
                 (200, workbook.CONTENT_TYPE): OpenApiTypes.BINARY,
                 (200, "text/csv"): OpenApiTypes.BINARY,
+                (200, pack.CONTENT_TYPE): OpenApiTypes.BINARY,
             }
         ),
     )

@@ -3,6 +3,7 @@ from django.db import models
 from django.urls import reverse
 
 from games.house.models import House
+from games.partners.models import Partner
 from games.storage import clock
 
 
@@ -44,6 +45,15 @@ class ReportQuerySet(models.QuerySet["Report"]):
         return self.filter(~models.Exists(later))
 
 
+class ReportManager(models.Manager["Report"]):
+    def get_queryset(self) -> ReportQuerySet:
+        """Without the streaks, which are large, and which only the next day's report reads."""
+        return ReportQuerySet(self.model, using=self._db).defer("streaks")
+
+    def latest_versions(self) -> ReportQuerySet:
+        return self.get_queryset().latest_versions()
+
+
 class Report(Request):
     """One version of a day's report. Append-only; a provisional one is version 0 and unsaved."""
 
@@ -53,9 +63,11 @@ class Report(Request):
     # What `figures.Figures` holds: cents and sums, from which any range can be added up.
     figures = models.JSONField()
     findings = models.JSONField()
+    # The players' luck that the next day starts from, as `checks.luck` stores it.
+    streaks = models.BinaryField(null=True)
     created_at = models.DateTimeField("generated at", default=clock.now)
 
-    objects = ReportQuerySet.as_manager()
+    objects = ReportManager()
 
     class Meta:
         verbose_name = "daily report"
@@ -118,12 +130,35 @@ def present_review_settings() -> dict[str, int]:
     return {"payout_cents": house.review_payout_cents, "multiple": house.review_multiple}
 
 
+class Chart(models.Model):
+    """Finance's own numbers for the journal's accounts. It has one row, or none until they do."""
+
+    numbers = models.JSONField(default=dict, help_text="By account.")
+
+    class Meta:
+        verbose_name = verbose_name_plural = "account numbers"
+        default_permissions = ("view", "change")
+
+    def __str__(self) -> str:
+        return "account numbers"
+
+
+def present_account_numbers() -> dict[str, str]:
+    return Chart.objects.values_list("numbers", flat=True).first() or {}
+
+
+def present_partner_names() -> dict[str, str]:
+    return {str(pk): name for pk, name in Partner.objects.values_list("pk", "name")}
+
+
 class MonthClose(Signature):
     month = models.DateField(unique=True, help_text="Its first day.")
     reports = models.ManyToManyField(Report, related_name="month_closes")
     review_settings = models.JSONField(
         default=present_review_settings, help_text="What made a payout large at the close."
     )
+    account_numbers = models.JSONField(default=present_account_numbers)
+    partner_names = models.JSONField(default=present_partner_names)
 
     class Meta:
         verbose_name = "month"

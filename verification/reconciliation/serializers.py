@@ -11,6 +11,7 @@ from games.wallet.routes import FLOWS
 from games.web.fields import AmountField
 from verification.reconciliation.checks.findings import Check
 from verification.reconciliation.checks.rtp import VERDICTS
+from verification.reconciliation.exports import pack
 from verification.reconciliation.exports.files import FORMATS, TABLES, WHOLE_REPORT, download_period
 from verification.reconciliation.models import ReportStatus
 from verification.reconciliation.reports import periods, schedule
@@ -33,9 +34,14 @@ class DownloadQuery(VersionQuery):
     first_day = DayField(required=False, help_text="Of a range.")
     last_day = DayField(required=False, help_text="Of a range, and included in it.")
     table = serializers.ChoiceField(
-        [WHOLE_REPORT, *TABLES], default=WHOLE_REPORT, help_text="`report` is all but `rounds`."
+        [WHOLE_REPORT, *TABLES, pack.TABLE],
+        default=WHOLE_REPORT,
+        help_text="`report` is the tables up to `restatements`. `audit_pack` is always a ZIP.",
     )
     format = serializers.ChoiceField(FORMATS, default=FORMATS[0])
+    headings_first = serializers.BooleanField(
+        default=False, help_text="CSV of one table with just its headings and rows, for importing."
+    )
     decimal_comma = serializers.BooleanField(
         default=False, help_text="CSV with semicolons and decimal commas."
     )
@@ -47,6 +53,7 @@ class DownloadQuery(VersionQuery):
             table=asked["table"],
             file_format=asked["format"],
             decimal_comma=asked["decimal_comma"],
+            headings_first=asked["headings_first"],
             actor=actor,
         )
 
@@ -115,6 +122,9 @@ class ReportSerializer(serializers.Serializer):
     ends_at = serializers.DateTimeField()
     currency = serializers.CharField()
     generated_at = serializers.DateTimeField()
+    sealed_since = serializers.DateTimeField(
+        allow_null=True, help_text="Older rows are sealed as they stood then. Null if made before."
+    )
     provisional = serializers.BooleanField()
     status = serializers.ChoiceField(ReportStatus.values)
     has_play = serializers.BooleanField()

@@ -1,6 +1,6 @@
 from celery import shared_task
 
-from verification.reconciliation.reports import alerts, recheck, runs
+from verification.reconciliation.reports import alerts, closing, recheck, runs
 
 
 @shared_task
@@ -20,6 +20,11 @@ def reconcile_part(part_id: int) -> None:
 @shared_task
 def recheck_a_due_day() -> None:
     recheck.recheck_next_due_day()
+
+
+@shared_task
+def rotate_closed_months() -> None:
+    closing.rotate_closed_months()
 
 
 def _advance() -> None:

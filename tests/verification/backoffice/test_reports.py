@@ -168,6 +168,15 @@ def test_a_month_closes_only_when_it_has_ended_and_every_day_is_signed_off(end_o
     assert Event.objects.get(action="month_closed").after["versions"]["2024-03-29"] == 1
 
 
+def test_what_the_recheck_finds_at_the_close_is_kept_and_stops_it(end_of_march, finance, operator):
+    post(finance, MARCH, report=[report.pk for report in end_of_march])
+    tamper("UPDATE wallet_transfer SET seal = NULL")
+    assert signed_in(operator).post(MARCH, {"close": ""}).status_code == 403
+    assert not Report.objects.filter(status="failed").exists()
+    assert "not signed off yet" in post(finance, MARCH, close="")
+    assert Report.objects.filter(status="failed").exists()
+
+
 def test_a_rerun_after_the_close_is_a_restatement_and_the_month_keeps_its_figures(
     end_of_march, finance
 ):

@@ -5,8 +5,11 @@ from datetime import date, timedelta
 from django.contrib.auth.models import Group
 from django.db import connection
 
+from games.players.locking import lock_player
 from games.roulette.services import spin
 from games.storage import clock
+from games.wallet.models import Wallet
+from games.wallet.services import deposit, withdraw
 from tests.factories import StaffFactory
 from tests.playing import coming_pocket, unguarded
 from verification.reconciliation.reports.days import reconcile_day
@@ -32,6 +35,13 @@ def bet(player, *, wins, stake_cents=100):
     """A straight-up with a chosen result."""
     pocket = (coming_pocket(player) + (not wins)) % 37
     return spin(player_id=player.pk, bets=[(f"n:{pocket}", stake_cents)])
+
+
+def move_for_partner(partner, player, reference, cents):
+    """A deposit or, below zero, a withdrawal."""
+    with lock_player(player.pk):
+        wallet, move = Wallet.objects.get(pk=player.pk), deposit if cents > 0 else withdraw
+        move(wallet, partner_id=partner.pk, reference=reference, cents=abs(cents), at=clock.now())
 
 
 def tamper(*statements):

@@ -23,7 +23,7 @@ from games.wallet.services import adjust
 from tests.factories import PASSWORD, PlayerFactory
 from tests.playing import api_client, ride, set_balance
 from tests.verification.reconciliation.house import DAY, bet, day, on, reconciled, tamper
-from verification.reconciliation.exports import files, listed, workbook
+from verification.reconciliation.exports import files, seen, workbook
 from verification.reconciliation.models import Resolution
 from verification.reconciliation.reports import approvals
 from verification.reconciliation.reports.days import catch_up
@@ -155,6 +155,8 @@ def test_a_range_takes_rtp_from_its_sums_and_its_tables_agree(api, played):
             "0.00",
             "1000.00",
             "-75.61",
+            "0.00",
+            "0.00",
             "121.00",
             "1080.00",
             "1883.39",
@@ -241,7 +243,7 @@ def test_a_bet_at_2230_utc_is_on_berlins_next_day_in_every_file(api, settings):
 def test_the_rounds_file_is_read_a_page_at_a_time_and_lists_each_round_once(
     api, monkeypatch, django_assert_max_num_queries
 ):
-    monkeypatch.setattr(listed, "PAGE_SIZE", 70)
+    monkeypatch.setattr(seen, "PAGE_SIZE", 70)
     preload(day=DAY, players=2, rounds=1000)
     tamper("UPDATE rounds_round SET settled_at = '2024-03-05 10:00:00' WHERE nonce < 100")
     query = {"first_day": DAY, "last_day": DAY, "table": "rounds"}
@@ -257,7 +259,7 @@ def test_a_long_table_runs_on_to_another_sheet_and_too_many_rounds_are_refused(a
     monkeypatch.setattr(workbook, "ROWS_PER_SHEET", 300)
     sheets = book(api, month="2024-03", table="rounds")
     assert {s.title: s.max_row - HEADINGS for s in sheets} == {"Rounds": 300, "Rounds 2": 200}
-    monkeypatch.setattr(files, "MAX_ROUNDS_IN_A_WORKBOOK", 499)
+    monkeypatch.setattr(files, "MAX_ROWS_IN_A_WORKBOOK", 499)
     refused = api.get(f"{REPORTS}download/?month=2024-03&table=rounds")
     assert refused.json()["detail"] == "A workbook takes up to 499 rounds. Choose CSV."
 

@@ -14,6 +14,7 @@ from tests.playing import ride
 from tests.verification.reconciliation.house import DAY, on, reconciled
 from tests.worked_values import vector
 from verification.reconciliation.checks import martingale
+from verification.reconciliation.checks.luck import judge_day
 from verification.reconciliation.checks.replays.batch import Batch
 from verification.reconciliation.checks.replays.koban import flip_wagers
 from verification.reconciliation.checks.replays.roulette import spin_wagers
@@ -61,8 +62,8 @@ def until_ahead(wagers, players):
     return wagers[stays], players[stays]
 
 
-def honest_day(chance, rounds):
-    """Its lines' verdicts, and how many players it names."""
+def honest_day(chance, rounds, streaks):
+    """Its lines' verdicts, the players whom it names, and the streaks that it hands on."""
     count = max(1, int(rounds**0.5) * chance.integers(0, 3))
     spins = chance.integers(1, rounds)
     players = [np.sort(chance.integers(count, size=size)) for size in (spins, rounds - spins)]
@@ -77,16 +78,19 @@ def honest_day(chance, rounds):
             (KOBAN, flips, players[1][rides]),
         )
     ]
-    threshold = martingale.player_threshold(sum(len(luck.players) for _, luck in measured))
-    named = sum(len(luck.too_lucky(threshold)) for _, luck in measured)
-    return [line.verdict for line in judged_sums(line for line, _ in measured)], named
+    luck = {(line.game, 1): own for line, own in measured}
+    named, streaks = judge_day(DAY, luck, streaks, most_named=100)
+    return [line.verdict for line in judged_sums(line for line, _ in measured)], named, streaks
 
 
 def test_honest_days_of_any_size_keep_within_one_false_alarm_in_a_thousand():
     chance = np.random.default_rng(1)
     sizes = [5] * 500 + [30] * 500 + [300] * 600 + [3000] * 350 + [20_000] * 42 + [100_000] * 8
-    days = [honest_day(chance, rounds) for rounds in sizes]
-    alarms = sum("investigate" in verdicts or named > 0 for verdicts, named in days)
+    days, streaks = [], {}
+    for rounds in sizes:
+        verdicts, named, streaks = honest_day(chance, rounds, streaks)
+        days.append((verdicts, named))
+    alarms = sum("investigate" in verdicts or bool(named) for verdicts, named in days)
     watched = np.mean([verdict == "watch" for verdicts, _ in days for verdict in verdicts])
     assert alarms <= len(days) / 1000
     assert 0.02 < watched < 0.08
@@ -167,7 +171,7 @@ def test_30_wins_of_30_single_flips_suffice_at_any_stake_among_2000_lines(stake)
     def named(flips):
         ones = np.ones(flips, dtype=int)
         _, luck = measure_by_player(KOBAN, flip_wagers(ones * stake, ones, ones == 1), ones)
-        return bool(luck.too_lucky(martingale.player_threshold(2001)))
+        return martingale.log_average(luck.exponents)[0] >= martingale.player_threshold(2001)
 
     assert (named(20), named(30)) == (False, True)
 

@@ -9,7 +9,7 @@ from django.db.models.functions import TruncMonth
 
 from verification.backoffice import cells
 from verification.backoffice.cells import Panel, column
-from verification.reconciliation.exports import reported
+from verification.reconciliation.exports import partners, reported
 from verification.reconciliation.exports.sheets import Sheet, is_number, shown
 from verification.reconciliation.models import ALARMING, MonthClose, Report
 from verification.reconciliation.reports import approvals, periods, schedule
@@ -33,6 +33,8 @@ def day_page(report: Report) -> dict[str, Any]:
         history += [Sheet(title, ("Figure", "Before", "After"), rows, if_empty="Nothing changed.")]
     sheets = _halves(reported.games(period)) if period.figures.has_play else []
     sheets.append(reported.balances(period))
+    if any(period.figures.balances.flows[flow] for flow in ("deposits", "withdrawals")):
+        sheets.append(partners.partners(period))
     if period.figures.bet_kinds:
         sheets.append(reported.bet_kinds(period))
     if period.figures.trailing:

@@ -55,8 +55,13 @@ class ReportAdmin(OfficeAdmin):
         return [path(r, protect(view), name=f"reconciliation_{name}") for r, view, name in routes]
 
     def changelist_view(self, request: Any, extra_context: Any = None) -> HttpResponse:
+        if "close" in request.POST:
+            _require(request, "close_month")
+            # Outside the action's transaction, which would hold up bets and undo what is found.
+            approvals.recheck_before_closing(_month(request))
+            return self.close(request)
         if request.method == "POST":
-            return self.close(request) if "close" in request.POST else self.sign_off_ticked(request)
+            return self.sign_off_ticked(request)
         _require(request, "view_report")
         context = report_pages.month_page(_month(request))
         context |= {"closing": self.close.form_action, "signing": self.sign_off_ticked.form_action}
@@ -143,7 +148,8 @@ class ReportAdmin(OfficeAdmin):
     @FormAction(
         "Close the month",
         "reconciliation.close_month",
-        "Closing pins the versions that are signed off, and cannot be undone.",
+        "Closing checks each day again and pins the versions that are signed off. It cannot be "
+        "undone. The month's seeds are then rotated, so that an auditor can replay it.",
         OptionalNoteForm,
     )
     def close(self, request: Any, row: None, note: str) -> Outcome:

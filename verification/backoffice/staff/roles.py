@@ -17,6 +17,7 @@ _READING = {
     "house.view_house",
     "house.view_table",
     "players.view_player",
+    "reconciliation.view_chart",
     "reconciliation.view_monthclose",
     "reconciliation.view_report",
     "reviews.view_review",
@@ -39,6 +40,7 @@ PERMISSIONS = {
     },
     FINANCE: _READING
     | {
+        "reconciliation.change_chart",
         "reconciliation.close_month",
         "reconciliation.download_report",
         "reconciliation.sign_off_report",

@@ -17,8 +17,13 @@ Floats = NDArray[np.float64]
 LAMBDAS = 2.0 ** np.arange(2, -38, -1)
 
 FALSE_ALARMS_PER_DAY = 0.001
-# The rest goes to the players, who are many.
 HOUSE_SHARE = 0.3 * FALSE_ALARMS_PER_DAY
+PLAYER_DAYS_SHARE = 0.5 * FALSE_ALARMS_PER_DAY
+STREAKS_SHARE = FALSE_ALARMS_PER_DAY - HOUSE_SHARE - PLAYER_DAYS_SHARE
+
+# Each night, streaks give up this share of their evidence, which pays for the next day's starts.
+_RENEWED = 1 / 30
+NIGHTLY_FADE = -math.log1p(-_RENEWED)
 
 # Σ 1/k up to ten million lines a day.
 _HARMONIC_SUM = 16.7
@@ -33,14 +38,22 @@ def bet_costs(reach: Floats, variance: Floats) -> Floats:
     is exact for a flip or a single key, and errs towards silence for a spin of several keys.
     """
     chance = (variance / (variance + reach**2))[:, None]
-    exponents = np.maximum(np.outer(reach + variance / reach, -LAMBDAS), _LEAST_EXPONENT)
-    return np.outer(reach, LAMBDAS) + np.log1p((1 - chance) * np.expm1(exponents))
+    powers = np.maximum(np.outer(reach + variance / reach, -LAMBDAS), _LEAST_EXPONENT)
+    return np.outer(reach, LAMBDAS) + np.log1p((1 - chance) * np.expm1(powers))
+
+
+def exponents(surplus: Floats | float, costs: Floats) -> Floats:
+    """The log of the martingale at each λ, for each surplus in cents and its row of costs."""
+    return np.multiply.outer(surplus, LAMBDAS) - costs
+
+
+def log_average(logs: Floats) -> Floats:
+    return np.logaddexp.reduce(logs, axis=-1) - math.log(len(LAMBDAS))
 
 
 def log_evidence(surplus: Floats | float, costs: Floats) -> Floats:
     """The log of the martingale, for each surplus in cents and its row of summed costs."""
-    exponents = np.multiply.outer(surplus, LAMBDAS) - costs
-    return np.logaddexp.reduce(exponents, axis=-1) - math.log(len(LAMBDAS))
+    return log_average(exponents(surplus, costs))
 
 
 def house_threshold(lines: int) -> float:
@@ -54,4 +67,13 @@ def player_threshold(lines: int) -> float:
     How many lines there are may depend on the results, so an equal split would not be safe. The
     k-th to begin is due 1/k of the harmonic sum, and every line is held to the last one's share.
     """
-    return math.log(max(lines, 1) * _HARMONIC_SUM / (FALSE_ALARMS_PER_DAY - HOUSE_SHARE))
+    return math.log(max(lines, 1) * _HARMONIC_SUM / PLAYER_DAYS_SHARE)
+
+
+def streak_threshold(lines: Floats) -> Floats:
+    """The log evidence that alarms a streak, whose days had at most this many player lines.
+
+    Each day's starts share `_RENEWED` as in `player_threshold`, and fade from then on. So the
+    weights of all starts that were ever made add up to at most 1, on every day.
+    """
+    return np.log(lines * _HARMONIC_SUM / (_RENEWED * STREAKS_SHARE))

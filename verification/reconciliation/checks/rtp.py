@@ -106,14 +106,9 @@ class Luck:
             sums[np.searchsorted(players, luck.players)] += luck.sums
         return Luck(players, sums)
 
-    def too_lucky(self, threshold: float) -> list[tuple[int, int, int, float]]:
-        """Player, bets, wins and expected wins of each whose evidence reaches the threshold."""
-        bets, wins, expected = self.sums[:, :3].T
-        evidence = martingale.log_evidence(wins - expected, self.sums[:, 3:])
-        return [
-            (int(self.players[row]), int(bets[row]), int(wins[row]), float(expected[row]))
-            for row in np.flatnonzero(evidence >= threshold)
-        ]
+    @property
+    def exponents(self) -> Floats:
+        return martingale.exponents(self.sums[:, 1] - self.sums[:, 2], self.sums[:, 3:])
 
 
 def add_lines(lines: Iterable[Line]) -> list[Line]:

@@ -2,18 +2,31 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
+from typing import Any
 
+from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 
 from games.core.refusals import Code, Refusal
 from games.house.events import record_event
 from games.players.models import Player
 from games.web.downloads import Cell, csv_download, download
-from verification.reconciliation.exports import listed, reported, workbook
+from verification.reconciliation.exports import (
+    journal,
+    listed,
+    pack,
+    partners,
+    reported,
+    seen,
+    workbook,
+)
 from verification.reconciliation.exports.sheets import Row, Sheet, in_zone, statement
+from verification.reconciliation.models import Report
 from verification.reconciliation.reports.periods import Period
 
-TABLES: dict[str, Callable[[Period], Sheet]] = {
+_Tables = dict[str, Callable[[Period], Sheet]]
+WHOLE_REPORT = "report"
+_IN_THE_WHOLE_REPORT: _Tables = {
     "summary": reported.summary,
     "days": reported.days,
     "games": reported.games,
@@ -26,22 +39,42 @@ TABLES: dict[str, Callable[[Period], Sheet]] = {
     "findings": reported.findings,
     "resolutions": reported.resolutions,
     "restatements": reported.restatements,
-    "rounds": listed.rounds,
 }
-# Every table but the rounds.
-WHOLE_REPORT = "report"
+TABLES: _Tables = _IN_THE_WHOLE_REPORT | {
+    "rounds": listed.rounds,
+    "transfers": listed.transfers,
+    "players": listed.players,
+    "journal": journal.journal,
+    "partners": partners.partners,
+    "partner_transfers": partners.partner_transfers,
+}
 FORMATS = ("xlsx", "csv")
-# A workbook cannot be sent until it is complete, and this many rounds take about half a minute.
-MAX_ROUNDS_IN_A_WORKBOOK = 200_000
+# A workbook cannot be sent until it is complete, and this many rows take about half a minute.
+MAX_ROWS_IN_A_WORKBOOK = 200_000
+_LONG_LISTS: dict[str, Callable[[Report], QuerySet[Any]]] = {
+    "rounds": seen.rounds,
+    "transfers": seen.transfers,
+    "partner_transfers": lambda report: seen.transfers(report).exclude(partner_id=None),
+}
 
 
 def download_period(
-    *, period: Period, table: str, file_format: str, decimal_comma: bool, actor: Player
+    *,
+    period: Period,
+    table: str,
+    file_format: str,
+    decimal_comma: bool,
+    headings_first: bool = False,
+    actor: Player,
 ) -> StreamingHttpResponse:
-    is_workbook_of_rounds = (table, file_format) == ("rounds", "xlsx")
-    if is_workbook_of_rounds and listed.count_rounds(period) > MAX_ROUNDS_IN_A_WORKBOOK:
-        detail = f"A workbook takes up to {MAX_ROUNDS_IN_A_WORKBOOK:,} rounds. Choose CSV."
+    if table == pack.TABLE:
+        made = pack.Pack(period, actor=actor)
+        return download(made.filename, made, pack.CONTENT_TYPE)
+    if headings_first and (file_format != "csv" or table == WHOLE_REPORT):
+        detail = "Only a CSV of one table can have its headings first. Choose CSV, and a table."
         raise Refusal(Code.INVALID_REQUEST, detail)
+    if file_format == "xlsx":
+        _refuse_if_too_long(table, period)
     filename = f"fairhouse-{table}-{period}.{file_format}".replace(" ", "-").replace("_", "-")
     facts = statement(period)
     record_event(
@@ -52,15 +85,28 @@ def download_period(
     )
     tables = (in_zone(TABLES[name](period), period.zone) for name in _table_names(table, period))
     if file_format == "csv":
-        return csv_download(filename, _csv_rows(tables, facts), decimal_comma=decimal_comma)
+        rows = _bare_rows(tables) if headings_first else _csv_rows(tables, facts)
+        return csv_download(filename, rows, decimal_comma=decimal_comma)
     return download(filename, workbook.workbook_chunks(tables, facts), workbook.CONTENT_TYPE)
+
+
+def _refuse_if_too_long(table: str, period: Period) -> None:
+    rows = _LONG_LISTS.get(table)
+    if rows and sum(rows(report).count() for report in seen.spans(period)) > MAX_ROWS_IN_A_WORKBOOK:
+        most = f"{MAX_ROWS_IN_A_WORKBOOK:,} {table.replace('_', ' ')}"
+        raise Refusal(Code.INVALID_REQUEST, f"A workbook takes up to {most}. Choose CSV.")
 
 
 def _table_names(table: str, period: Period) -> list[str]:
     if table != WHOLE_REPORT:
         return [table]
-    left_out = ("rounds",) if period.close else ("rounds", "restatements")
-    return [name for name in TABLES if name not in left_out]
+    return [name for name in _IN_THE_WHOLE_REPORT if period.close or name != "restatements"]
+
+
+def _bare_rows(tables: Iterable[Sheet]) -> Iterator[Row]:
+    for table in tables:
+        yield table.headings
+        yield from map(_csv_row, table.rows)
 
 
 def _csv_rows(tables: Iterable[Sheet], facts: list[tuple[str, Cell]]) -> Iterator[Row]:
@@ -72,7 +118,11 @@ def _csv_rows(tables: Iterable[Sheet], facts: list[tuple[str, Cell]]) -> Iterato
         empty = True
         for row in table.rows:
             empty = False
-            # Six places, and never an exponent.
-            yield [round(Decimal(cell), 6) if type(cell) is float else cell for cell in row]
+            yield _csv_row(row)
         if empty:
             yield (table.if_empty,)
+
+
+def _csv_row(row: Row) -> Row:
+    """A share gets six places, and never an exponent."""
+    return [round(Decimal(cell), 6) if type(cell) is float else cell for cell in row]

@@ -1,21 +1,17 @@
-"""The sheets that list rounds and transfers. They are read in short pages, as they are written.
+"""The sheets that list players, rounds and transfers. They are read as they are written."""
 
-They hold just what the period's reports saw, so they add up to the reported figures. A period
-with no report has no figures, and is listed whole.
-"""
-
+from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
 
 from django.db.models import (
     BigIntegerField,
     Case,
     CharField,
-    Exists,
+    Count,
     F,
     OuterRef,
     Q,
-    QuerySet,
+    Subquery,
     Sum,
     When,
 )
@@ -23,18 +19,19 @@ from django.db.models.functions import Cast
 
 from games.core.cents import MAX_CENTS, display_cents
 from games.house.models import House
+from games.notary.keyring import keyring
 from games.players.models import Player
 from games.rounds.models import Round
 from games.storage import clock
 from games.storage.paging import keyset_pages
-from games.wallet.models import Account, Kind, Transfer
+from games.wallet.models import Account, Kind
 from verification.reconciliation.checks.findings import round_id
+from verification.reconciliation.exports import seen
+from verification.reconciliation.exports.pack_lines import pseudonym
+from verification.reconciliation.exports.partners import PartnerNames
 from verification.reconciliation.exports.sheets import Row, Sheet, money
-from verification.reconciliation.models import MonthClose, Report, present_review_settings
+from verification.reconciliation.models import present_review_settings
 from verification.reconciliation.reports.periods import Period
-from verification.reconciliation.reports.schedule import ledger_end, today
-
-PAGE_SIZE = 2000
 
 _ROUND_HEADINGS = (
     *("Settled", "Round", "Player", "Game", "Rules", "Stake", "Payout", "GGR"),
@@ -48,7 +45,7 @@ def rounds(period: Period) -> Sheet:
 
 
 def large_payouts(period: Period) -> Sheet:
-    close = _close_of(period)
+    close = seen.close_of(period)
     review = close.review_settings if close else present_review_settings()
     house = House(review_payout_cents=review["payout_cents"], review_multiple=review["multiple"])
     note = (
@@ -60,14 +57,12 @@ def large_payouts(period: Period) -> Sheet:
 
 
 def adjustments(period: Period) -> Sheet:
-    columns = _name_in(period), _change_to(Account.WALLET), "balance_after_cents", "reason"
+    columns = seen.player_name(period), _change_to(Account.WALLET), "balance_after_cents", "reason"
     rows = (
         (at, pk, player, money(cents), money(balance), reason)
-        for report in _spans(period)
-        for at, pk, player, cents, balance, reason in _by_time(
-            _ledger_seen_by(report).filter(
-                kind=Kind.ADJUSTMENT, round_id=None, created_at__gte=report.starts_at
-            ),
+        for report in seen.spans(period)
+        for at, pk, player, cents, balance, reason in seen.by_time(
+            seen.transfers(report).filter(kind=Kind.ADJUSTMENT, round_id=None),
             "created_at",
             *columns,
         )
@@ -77,49 +72,75 @@ def adjustments(period: Period) -> Sheet:
 
 
 def player_balances(period: Period) -> Sheet:
-    note = f"From the ledger, as at {clock.local_text(_spans(period)[-1].ends_at, period.zone)}."
+    note = (
+        f"From the ledger, as at {clock.local_text(seen.spans(period)[-1].ends_at, period.zone)}."
+    )
     headings = ("Player", "Closing balance", "Stake in play")
     return Sheet("Player balances", headings, _balance_rows(period), note)
 
 
-def count_rounds(period: Period) -> int:
-    return sum(_rounds_seen_by(report).count() for report in _spans(period))
-
-
-def _spans(period: Period) -> list[Report]:
-    if period.reports:
-        return period.reports
-    starts_at, ends_at = (
-        clock.day_start(period.first),
-        clock.day_bounds(min(period.last, today()))[1],
+def transfers(period: Period) -> Sheet:
+    headings = (
+        *("Made", "Transfer", "Player", "Kind", "From", "To", "Amount", "Balance after"),
+        *("Round", "Partner", "Reason or reference"),
     )
-    return [
-        Report(
-            starts_at=starts_at, ends_at=min(ends_at, clock.now()), last_transfer_id=ledger_end()
-        )
-    ]
+    return Sheet("Transfers", headings, _transfer_rows(period))
+
+
+def players(period: Period) -> Sheet:
+    headings = ("Player", "Pseudonym", "Rounds", "Stakes", "Payouts", "GGR")
+    return Sheet("Players", headings, _player_rows(period), "Of the rounds that settled.")
 
 
 def _round_rows(period: Period, matching: Q) -> Iterator[Row]:
     columns = (
-        *(Cast("public_id", CharField()), _name_in(period)),
+        *(Cast("public_id", CharField()), seen.player_name(period)),
         *("game", "rules_version", "stake_cents", "payout_cents"),
         *("created_at", "nonce", "pair__client_seed", "pair__server_seed_hash"),
     )
-    for report in _spans(period):
-        for row in _by_time(_rounds_seen_by(report).filter(matching), "settled_at", *columns):
+    for report in seen.spans(period):
+        for row in seen.by_time(seen.rounds(report).filter(matching), "settled_at", *columns):
             settled, _, public_id, player, game, version, stake, payout, *rest = row
             ggr = stake - payout if type(stake) is type(payout) is int else None
             amounts = money(stake), money(payout), money(ggr)
             yield settled, round_id(public_id), player, game, version, *amounts, *rest
 
 
+def _transfer_rows(period: Period) -> Iterator[Row]:
+    partners = PartnerNames(period)
+    public_id = Round.objects.filter(pk=OuterRef("round_id")).values(
+        id_=Cast("public_id", CharField())
+    )
+    columns = (
+        *(seen.player_name(period), "kind", "source", "target"),
+        *("amount_cents", "balance_after_cents", Subquery(public_id), "partner_id", "reason"),
+    )
+    for report in seen.spans(period):
+        for row in seen.by_time(seen.transfers(report), "created_at", *columns):
+            *first, cents, balance, played, partner, reason = row
+            links = played and round_id(played), partners[partner]
+            yield *first, money(cents), money(balance), *links, reason
+
+
+def _player_rows(period: Period) -> Iterator[Row]:
+    sums: dict[int, list[int]] = defaultdict(lambda: [0, 0, 0])
+    possible = Q(stake_cents__range=(1, MAX_CENTS), payout_cents__range=(0, MAX_CENTS))
+    for report in seen.spans(period):
+        by_player = seen.rounds(report).filter(possible).values_list("player")
+        for pk, *day in by_player.annotate(Count("pk"), Sum("stake_cents"), Sum("payout_cents")):
+            sums[pk] = [so_far + more for so_far, more in zip(sums[pk], day, strict=True)]
+    keys = keyring()
+    for names in _names(period):
+        for pk in filter(sums.__contains__, names):
+            count, stakes, payouts = sums[pk]
+            amounts = map(money, (stakes, payouts, stakes - payouts))
+            yield names[pk], pseudonym(pk, keys), count, *amounts
+
+
 def _balance_rows(period: Period) -> Iterator[Row]:
     closing_sum, in_play_sum = (Sum(_change_to(a)) for a in (Account.WALLET, Account.IN_PLAY))
-    ledger = _ledger_seen_by(_spans(period)[-1]).filter(amount_cents__range=(1, MAX_CENTS))
-    players = Player.objects.values_list("id", _name_in(period, of=""), named=True)
-    for page in keyset_pages(players, by="id", size=PAGE_SIZE):
-        names = dict(page)
+    ledger = seen.ledger(seen.spans(period)[-1]).filter(seen.POSSIBLE_AMOUNT)
+    for names in _names(period):
         sums = (
             ledger.filter(player__in=names)
             .values_list("player")
@@ -129,35 +150,10 @@ def _balance_rows(period: Period) -> Iterator[Row]:
             yield names[pk], money(closing), money(in_play)
 
 
-def _ledger_seen_by(report: Report) -> QuerySet[Transfer]:
-    return Transfer.objects.filter(created_at__lt=report.ends_at, pk__lte=report.last_transfer_id)
-
-
-def _rounds_seen_by(report: Report) -> QuerySet[Round]:
-    settled = Round.objects.filter(settled_at__gte=report.starts_at, settled_at__lt=report.ends_at)
-    missed = Transfer.objects.filter(
-        created_at__gte=report.starts_at,
-        created_at__lt=report.ends_at,
-        pk__gt=report.last_transfer_id,
-    )
-    if missed.exists():
-        return settled.filter(~Exists(missed.filter(round_id=OuterRef("pk"))))
-    return settled
-
-
-def _close_of(period: Period) -> MonthClose | None:
-    """The close that pinned all of the period's reports, if one did."""
-    closes = MonthClose.objects.filter(month=period.first.replace(day=1))
-    close = period.close or closes.first()
-    return close if close and set(period.reports) <= set(close.reports.only("pk")) else None
-
-
-def _name_in(period: Period, of: str = "player__") -> Any:
-    """A guest who chose a name after the close keeps the old one in what was closed."""
-    if (close := _close_of(period)) is None:
-        return F(f"{of}username")
-    renamed = When(Q(**{f"{of}named_at__gt": close.created_at}), then=f"{of}guest_name")
-    return Case(renamed, default=f"{of}username")
+def _names(period: Period) -> Iterator[dict[int, str]]:
+    """Every player's, by id, a page at a time."""
+    named = Player.objects.values_list("id", seen.player_name(period, of=""), named=True)
+    return map(dict, keyset_pages(named, by="id", size=seen.PAGE_SIZE))
 
 
 def _change_to(account: Account) -> Case:
@@ -167,10 +163,3 @@ def _change_to(account: Account) -> Case:
         default=0,
         output_field=BigIntegerField(),
     )
-
-
-def _by_time(rows: QuerySet[Any], time: str, *columns: Any) -> Iterator[tuple[Any, ...]]:
-    """The time, the id and these columns of each row, in that order."""
-    listed = rows.values_list(time, "id", *columns, named=True)
-    for page in keyset_pages(listed, by=(time, "id"), size=PAGE_SIZE):
-        yield from page

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from games.core.cents import Cents
 from games.rounds.contract import GAMES
-from games.wallet.routes import FLOWS, ROLL_FORWARD
+from games.wallet.routes import FLOWS
 from games.web.downloads import Cell, amount
 from verification.reconciliation.checks.rtp import Line
 from verification.reconciliation.exports.sheets import Row, Sheet
@@ -82,15 +82,21 @@ def bet_kinds(period: Period) -> Sheet:
 
 
 def balances(period: Period) -> Sheet:
+    # A flow that is newer than all of the reports gets no column, so a closed month gains none.
+    stored = {name for report in period.reports for name in report.figures["balances"]}
+    flows = [flow for flow in FLOWS if flow in stored or not stored]
+    names = ("opening", *flows, "closing", "in_play", "open_pots")
+
     def row(label: Cell, figures: Figures) -> Row:
         balances = figures.balances
-        return label, *map(amount, (*balances.by_name.values(), balances.liability))
+        return label, *(amount(balances.by_name[n]) for n in names), amount(balances.liability)
 
     rows = [row(report.date, Figures.from_json(report.figures)) for report in period.reports]
     if len(rows) > 1:
         rows.append(row("Period", period.figures))
-    rolling = ("Opening", *map(str.capitalize, FLOWS), "Closing")
-    note = f"{ROLL_FORWARD} = closing, the players' funds. Liability = closing + open pots."
+    rolling = ("Opening", *map(str.capitalize, flows), "Closing")
+    sums = " ".join(f"{'+' if FLOWS[flow] > 0 else '−'} {flow}" for flow in flows)
+    note = f"Opening {sums} = closing, the players' funds. Liability = closing + open pots."
     headings = ("Date", *rolling, "Stakes in play", "Open pots", "Liability")
     return Sheet("Balances", headings, rows, note=note)
 

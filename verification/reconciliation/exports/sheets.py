@@ -55,6 +55,8 @@ def statement(period: Period) -> list[tuple[str, Cell]]:
         )
     if period.missing:
         facts.append(("Days without a report", schedule.describe_days(period.missing)))
+    if sealed := period.figures.sealed_since:
+        facts.append(("Books sealed since", clock.local_text(sealed, period.zone)))
     if close := period.close:
         closed_at = clock.local_text(close.created_at, period.zone)
         facts.append(("Month closed", f"{closed_at} by {close.actor}"))

@@ -1,13 +1,13 @@
 """Puts a day's parts together, makes the checks that need all of them, and gives the status."""
 
 from collections.abc import Iterable, Iterator
-from datetime import timedelta
+from datetime import date, timedelta
 
 from django.conf import settings
 
 from games.core.cents import display_cents
 from games.rounds.contract import GAMES
-from verification.reconciliation.checks import martingale
+from verification.reconciliation.checks import luck
 from verification.reconciliation.checks.accounts import orphan_transfers
 from verification.reconciliation.checks.columns import lenient_text
 from verification.reconciliation.checks.findings import (
@@ -20,6 +20,7 @@ from verification.reconciliation.checks.findings import (
 )
 from verification.reconciliation.checks.result import Result
 from verification.reconciliation.checks.rtp import INVESTIGATE, WATCH
+from verification.reconciliation.checks.seals import usable_keys
 from verification.reconciliation.models import Report, ReportStatus, Request
 from verification.reconciliation.reports.figures import (
     TRAILING_DAYS,
@@ -53,14 +54,16 @@ def make_report(request: Request, results: Iterable[Result]) -> Report:
         bet_kinds=[line for line in lines if line.kind],
         trailing=judged_sums([*games, *(line for day in earlier.values() for line in day.games)]),
         threshold=present_threshold(),
+        sealed_since=keys.sealed_since if (keys := usable_keys()) else None,
     )
+    too_lucky, streaks = _lucky_players(request.date, whole)
     findings = _limited(
         [
             *whole.findings,
             *_orphans(request, whole),
             *_broken_opening(figures.balances, earlier.get(window[1])),
             *_unlikely_lines(figures),
-            *_lucky_players(whole),
+            *too_lucky,
         ]
     )
     return Report(
@@ -70,6 +73,7 @@ def make_report(request: Request, results: Iterable[Result]) -> Report:
         rounds_replayed=whole.totals["rounds_replayed"],
         figures=figures.to_json(),
         findings=findings,
+        streaks=streaks,
     )
 
 
@@ -118,24 +122,22 @@ def _unlikely_lines(figures: Figures) -> Iterator[Finding]:
                 }
 
 
-def _lucky_players(whole: Result) -> list[Finding]:
-    threshold = martingale.player_threshold(sum(len(luck.players) for luck in whole.luck.values()))
-    lucky = [
-        (game, *player)
-        for (game, _), luck in sorted(whole.luck.items())
-        for player in luck.too_lucky(threshold)
-    ]
+def _lucky_players(day: date, whole: Result) -> tuple[list[Finding], bytes]:
+    """Starts from what the day before stored, so no rerun or provisional report counts twice."""
+    yesterday = Report.objects.latest_versions().filter(date=day - timedelta(days=1))
+    before = luck.from_bytes(yesterday.values_list("streaks", flat=True).first())
+    suspects, after = luck.judge_day(day, whole.luck, before, most_named=MOST_NAMED)
     findings = [
         about_player(
             Check.PLAYER_LUCK,
             player,
-            f"Won {display_cents(wins)} on {bets:,} bets at {GAMES[game].title}, where "
-            f"{display_cents(round(expected))} was expected: too lucky to put down to chance. "
-            "The player may know a server seed.",
+            f"Won {display_cents(wins)} on {bets:,} bets at {GAMES[game].title}"
+            f"{'' if since == day else f' since {since}'}, where {display_cents(expected)} was "
+            "expected: too lucky to put down to chance. The player may know a server seed.",
         )
-        for game, player, bets, wins, expected in lucky[:MOST_NAMED]
+        for game, player, since, bets, wins, expected in suspects[:MOST_NAMED]
     ]
-    return findings + more(Check.PLAYER_LUCK, len(lucky))
+    return findings + more(Check.PLAYER_LUCK, len(suspects)), luck.to_bytes(after)
 
 
 def _limited(findings: list[Finding]) -> list[Finding]:

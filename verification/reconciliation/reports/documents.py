@@ -20,6 +20,7 @@ def report_document(report: Report) -> dict[str, Any]:
         "ends_at": iso_utc(report.ends_at),
         "currency": report.currency,
         "generated_at": iso_utc(report.created_at),
+        "sealed_since": iso_utc(figures.sealed_since),
         "provisional": report.provisional,
         "status": str(report.status),
         "has_play": figures.has_play,

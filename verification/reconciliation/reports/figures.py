@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any
 
 from games.rules.versions import RULES
+from games.storage.clock import iso_utc
 from games.wallet.routes import FLOWS
 from verification.reconciliation.checks import martingale
 from verification.reconciliation.checks.rtp import Line, add_lines
@@ -60,6 +62,8 @@ class Figures:
     trailing: list[Line]
     # The log evidence at which these lines read `investigate`.
     threshold: float
+    # Rows from before it are sealed as they stood then. None in a report made before it.
+    sealed_since: datetime | None = None
 
     @property
     def has_play(self) -> bool:
@@ -88,8 +92,13 @@ class Figures:
                 _STORED_LISTS, (self.games, self.bet_kinds, self.trailing), strict=True
             )
         }
-        balances = self.balances.by_name
-        return {"format": _FORMAT, "threshold": self.threshold, "balances": balances, **lists}
+        return {
+            "format": _FORMAT,
+            "threshold": self.threshold,
+            "sealed_since": iso_utc(self.sealed_since),
+            "balances": self.balances.by_name,
+            **lists,
+        }
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Figures":
@@ -98,7 +107,8 @@ class Figures:
             for name in _STORED_LISTS
         )
         threshold = stored.get("threshold", _FORMAT_1_THRESHOLD)
-        return cls(Balances.of(stored["balances"]), games, bet_kinds, trailing, threshold)
+        sealed = datetime.fromisoformat(since) if (since := stored.get("sealed_since")) else None
+        return cls(Balances.of(stored["balances"]), games, bet_kinds, trailing, threshold, sealed)
 
 
 def present_threshold() -> float:
@@ -129,4 +139,5 @@ def add_up(days: Sequence[Figures]) -> Figures:
         bet_kinds=judged_sums((line for day in days for line in day.bet_kinds), threshold),
         trailing=days[-1].trailing,
         threshold=threshold,
+        sealed_since=days[-1].sealed_since,
     )

@@ -43,6 +43,8 @@ def _text(report: Report) -> str:
     figures = Figures.from_json(report.figures)
     played = f"{report.rounds_replayed:,} rounds replayed" if figures.has_play else "no play"
     lines = [f"{report}: {report.status}", f"{report.time_zone}, {report.currency}, {played}", ""]
+    if figures.sealed_since:
+        lines.insert(-1, f"Books sealed since {shown(figures.sealed_since)}")
     for game in figures.games:
         lines.append(
             f"{game.title}: {game.rounds:,} rounds, stakes {display_cents(game.stakes_cents)}, "

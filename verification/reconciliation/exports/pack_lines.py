@@ -1,0 +1,141 @@
+"""The lines of an auditor's pack, in order of pseudonym. One that fails its seal says so."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from django.core.exceptions import ObjectDoesNotExist
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet
+
+from games.core.cents import format_cents
+from games.core.fields import Record
+from games.notary.keyring import Keyring
+from games.players.locking import lock_player
+from games.players.models import Player
+from games.rounds import sealing as round_sealing
+from games.rounds.models import Round
+from games.rounds.records import read_contents, round_record
+from games.seeds import vault
+from games.storage.clock import iso_utc
+from games.wallet import sealing as transfer_sealing
+from games.wallet.models import Kind, Transfer
+from verification.reconciliation.checks.columns import lenient_text
+from verification.reconciliation.checks.replays.readable import CORRUPTION
+from verification.reconciliation.models import Report
+
+PLAYERS_AT_ONCE, ROWS_AT_ONCE = 200, 500
+_BROKEN = {"seal_broken": True}
+
+# Makes the lines of the rows with these ids, by id.
+Reader = Callable[[Sequence[int]], dict[int, Record]]
+
+
+def pseudonym(player_id: int, keys: Keyring) -> str:
+    """The same in every pack. Only the house can tell whose it is."""
+    return f"{keys.seal_values('pseudonym', player_id) % 2**64:016x}"
+
+
+class Books:
+    """What these reports, of consecutive days, saw."""
+
+    def __init__(self, reports: Sequence[Report], keys: Keyring) -> None:
+        self._keys = keys
+        self._start, self._end = reports[0].starts_at, reports[-1].ends_at
+        last_seen = max(report.last_transfer_id for report in reports)
+        dated = Transfer.objects.filter(created_at__lt=self._end)
+        self._ledger, self._missed = dated.filter(pk__lte=last_seen), dated.filter(pk__gt=last_seen)
+        ids = Player.objects.values_list("pk", flat=True)
+        self._players = sorted(ids, key=lambda pk: pseudonym(pk, keys))
+
+    def players(self) -> Iterator[Record]:
+        """An opening balance is what the last transfer before it left, under that one's seal."""
+        for page in _pages(self._players, PLAYERS_AT_ONCE):
+            ledger = self._ledger.filter(player__in=page).values_list("player")
+            earlier = Q(created_at__lt=self._start)
+            last_before = dict(ledger.annotate(last=Max("pk", filter=earlier)))
+            lines = _read(self._transfer_lines, [pk for pk in last_before.values() if pk])
+            for player in filter(last_before.__contains__, page):
+                line = lines.get(last_before[player], {})
+                opening = {"opening": line.get("balance_after", "0.00")}
+                yield self._owned(player, opening | (_BROKEN if "seal_broken" in line else {}))
+
+    def rounds(self) -> Iterator[Record]:
+        """Those that were in play at some moment, as they stand now."""
+        rounds = Round.objects.filter(created_at__lt=self._end).exclude(settled_at__lt=self._start)
+        if self._missed.exists():
+            stakes = self._missed.filter(kind=Kind.STAKE, round_id=OuterRef("pk"))
+            rounds = rounds.filter(~Exists(stakes))
+        for player, pk, line in self._by_player(rounds, self._round_lines):
+            if "seal_broken" in line and line.get("status") == "open":
+                # It may only have gone on while it was being read.
+                with lock_player(player):
+                    line = _read(self._round_lines, [pk])[pk]
+            yield self._owned(player, line)
+
+    def transfers(self) -> Iterator[Record]:
+        transfers = self._ledger.filter(created_at__gte=self._start)
+        for player, _, line in self._by_player(transfers, self._transfer_lines):
+            yield self._owned(player, line)
+
+    def _by_player(self, rows: QuerySet[Any], read: Reader) -> Iterator[tuple[int, int, Record]]:
+        for page in _pages(self._players, PLAYERS_AT_ONCE):
+            places = {player: place for place, player in enumerate(page)}
+            owned = rows.filter(player__in=page).values_list("player", "pk")
+            in_order = sorted(owned, key=lambda row: (places[row[0]], row[1]))
+            for some in _pages(in_order, ROWS_AT_ONCE):
+                lines = _read(read, [pk for _, pk in some])
+                yield from ((player, pk, lines.get(pk, _BROKEN)) for player, pk in some)
+
+    def _owned(self, player_id: int, line: Record) -> Record:
+        return {"player": pseudonym(player_id, self._keys), **line}
+
+    def _round_lines(self, ids: Sequence[int]) -> dict[int, Record]:
+        rounds = list(Round.objects.filter(pk__in=ids).prefetch_related("pair"))
+        contents, lines = read_contents(rounds), {}
+        sound = {pair for pair in {r.pair for r in rounds} if vault.is_sound(pair, self._keys)}
+        for played in rounds:
+            content, pair = contents[played.pk], played.pair
+            line = round_record(played, content.details)
+            # What stands in a broken pair's row may be a seed that is still in play.
+            line["server_seed"] = pair.server_seed if pair in sound and pair.server_seed else None
+            if content.wager_times:
+                line["wager_times"] = list(map(iso_utc, content.wager_times))
+            holds = pair in sound and round_sealing.holds(played, content, self._keys)
+            lines[played.pk] = line if holds else line | _BROKEN
+        return lines
+
+    def _transfer_lines(self, ids: Sequence[int]) -> dict[int, Record]:
+        transfers = list(Transfer.objects.filter(pk__in=ids))
+        rounds = Round.objects.filter(pk__in={each.round_id for each in transfers})
+        public_ids = {pk: str(public) for pk, public in rounds.values_list("pk", "public_id")}
+        return {
+            each.pk: {
+                "id": each.pk,
+                "created_at": iso_utc(each.created_at),
+                "kind": each.kind,
+                "source": each.source,
+                "target": each.target,
+                "amount": format_cents(each.amount_cents),
+                "balance_after": format_cents(each.balance_after_cents),
+                "round": public_ids.get(each.round_id or 0),
+                "partner": each.partner_id,
+                # Any other reason is a sentence by staff, and may name people.
+                "reference": each.reason if each.partner_id else None,
+                **({} if transfer_sealing.holds(each, self._keys) else _BROKEN),
+            }
+            for each in transfers
+        }
+
+
+def _read(read: Reader, ids: Sequence[int]) -> dict[int, Record]:
+    try:
+        with lenient_text():
+            return read(ids)
+    except (*CORRUPTION, ObjectDoesNotExist):
+        if len(ids) == 1:
+            return {ids[0]: _BROKEN}
+        # One corrupt row must not take its neighbours with it.
+        return {pk: _read(read, [pk]).get(pk, _BROKEN) for pk in ids}
+
+
+def _pages(rows: list[Any], size: int) -> Iterator[list[Any]]:
+    return (rows[start : start + size] for start in range(0, len(rows), size))

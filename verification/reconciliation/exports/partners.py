@@ -1,0 +1,76 @@
+"""Deposits and withdrawals by partner, to hold against each partner's own books."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from django.db.models import Count, Sum
+
+from games.wallet.models import Kind
+from verification.reconciliation.exports import seen
+from verification.reconciliation.exports.sheets import Row, Sheet, money
+from verification.reconciliation.models import present_partner_names
+from verification.reconciliation.reports.periods import Period
+
+_KINDS = Kind.DEPOSIT, Kind.WITHDRAWAL
+
+
+class PartnerTotals(NamedTuple):
+    partner_id: int
+    name: str
+    transfers: int
+    deposits_cents: int
+    withdrawals_cents: int
+
+
+class PartnerNames(dict[int | None, str]):
+    """By id, as they were at the close if there is one."""
+
+    def __init__(self, period: Period) -> None:
+        names = present_partner_names() | (period.close.partner_names if period.close else {})
+        super().__init__({None: "", **{int(pk): name for pk, name in names.items()}})
+
+    def __missing__(self, partner_id: int) -> str:
+        return f"partner number {partner_id}"
+
+
+def partner_totals(period: Period) -> list[PartnerTotals]:
+    sums: dict[int, Counter[str]] = defaultdict(Counter)
+    for report in seen.spans(period):
+        moved = seen.transfers(report).filter(
+            seen.POSSIBLE_AMOUNT, kind__in=_KINDS, partner_id__isnull=False
+        )
+        grouped = moved.values_list("partner_id", "kind").annotate(Count("pk"), Sum("amount_cents"))
+        for partner, kind, count, cents in grouped:
+            sums[partner].update({"count": count, kind: cents})
+    names = PartnerNames(period)
+    return [
+        PartnerTotals(pk, names[pk], own["count"], *(own[kind] for kind in _KINDS))
+        for pk, own in sorted(sums.items())
+    ]
+
+
+def partners(period: Period) -> Sheet:
+    rows = [
+        (name, count, *map(money, (deposits, withdrawals, deposits - withdrawals)))
+        for _, name, count, deposits, withdrawals in partner_totals(period)
+    ]
+    headings = ("Partner", "Transfers", "Deposits", "Withdrawals", "Net")
+    return Sheet("Partners", headings, rows, "Net = deposits − withdrawals.")
+
+
+def partner_transfers(period: Period) -> Sheet:
+    headings = ("Partner", "Reference", "Made", "Transfer", "Player", "Direction", "Amount")
+    return Sheet("Partner transfers", headings, _transfer_rows(period))
+
+
+def _transfer_rows(period: Period) -> Iterator[Row]:
+    columns, spans = (
+        ("reason", seen.player_name(period), "kind", "amount_cents"),
+        seen.spans(period),
+    )
+    for partner in partner_totals(period):
+        for report in spans:
+            own = seen.transfers(report).filter(partner_id=partner.partner_id)
+            for at, pk, reference, player, kind, cents in seen.by_time(own, "created_at", *columns):
+                yield partner.name, reference, at, pk, player, kind, money(cents)

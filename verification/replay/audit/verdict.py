@@ -1,0 +1,151 @@
+"""Audits a pack. Its files are in order of player, so one player at a time is in memory."""
+
+from dataclasses import dataclass, field
+
+from games.core import fields
+from games.core.cents import format_cents
+from games.core.fields import Record
+from verification.replay.audit.accounts import Account, Books, Lines
+from verification.replay.audit.figures import Days, differences
+from verification.replay.audit.format import (
+    DEPOSIT,
+    MANIFEST,
+    PARTNERS,
+    PLAYERS,
+    REPORTS,
+    ROUNDS,
+    TRANSFERS,
+    WITHDRAWAL,
+)
+from verification.replay.audit.reading import (
+    Pack,
+    Problems,
+    Progress,
+    open_pack,
+    read_name,
+    unusable,
+)
+from verification.replay.signatures import Keys
+
+MAX_PARTNERS = 10_000
+_BROKEN_SEAL = "The house says that this fails its seal: its database was changed from outside."
+
+
+@dataclass(slots=True)
+class Audit:
+    """Nothing is added up from a pack whose files are not those that were signed."""
+
+    problems: Problems
+    key: str | None = None
+    days: list[str] = field(default_factory=list)
+    # Days on which the house's own report is not stored, and on which it says `failed`.
+    days_provisional: list[str] = field(default_factory=list)
+    days_failed: list[str] = field(default_factory=list)
+    # These two settled on the pack's days. The open ones had not by its end.
+    rounds_replayed: int = 0
+    rounds_unrevealed: int = 0
+    rounds_open: int = 0
+    cents: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def verified(self) -> bool:
+        return not self.problems.count
+
+
+def audit_pack(path: str, keys: Keys, progress: Progress = lambda share: None) -> Audit:
+    """Raises Refusal if this is not a pack that one of these keys signed."""
+    with open_pack(path, keys, progress) as pack:
+        audit = Audit(pack.problems, pack.kid)
+        if not pack.is_intact:
+            return audit
+        if pack.manifest.get("broken_seals") != 0:
+            pack.problems.add(MANIFEST, "The house does not vouch for the seals of all its rows.")
+        books = Books(days := Days(pack), pack.problems)
+        _read_partners(pack, books)
+        _check_accounts(pack, books)
+        for (partner, kind), cents in books.partner_cents.items():
+            if cents:
+                detail = f"Its total of {kind}s is {format_cents(cents)} more than its transfers."
+                pack.problems.add(f"partner {partner}", detail)
+        _check_reports(pack, days, audit)
+    audit.days = [day.date for day in days.all]
+    first, last = (pack.manifest.get(end) for end in ("first_day", "last_day"))
+    if (first, last) != (audit.days[0], audit.days[-1]):
+        pack.problems.add(MANIFEST, "Its first and last day are not those of the reports.")
+    audit.rounds_replayed, audit.rounds_unrevealed, audit.rounds_open = (
+        books.rounds[state] for state in ("replayed", "unrevealed", "open")
+    )
+    stakes, payouts = days.total("stakes"), days.total("payouts")
+    audit.cents = {"stakes": stakes, "payouts": payouts, "ggr": stakes - payouts}
+    audit.cents |= {"opening": days.opening_cents, "closing": days.closing_cents}
+    return audit
+
+
+class _ByPlayer:
+    """Hands out a file's lines, one player's at a time."""
+
+    def __init__(self, pack: Pack, name: str) -> None:
+        self._problems, self._lines = pack.problems, _vouched_lines(pack, name)
+        self._coming = next(self._lines, None)
+
+    def of(self, player: str | None) -> Lines:
+        """With no player, all that are left count as strays."""
+        while line := self._coming:
+            owner = line[1].get("player")
+            if player is not None and isinstance(owner, str) and owner > player:
+                return
+            self._coming = next(self._lines, None)
+            if player is not None and owner == player:
+                yield line
+            else:
+                self._problems.add(line[0], f"Its player is not in {PLAYERS}, or is out of order.")
+
+
+def _vouched_lines(pack: Pack, name: str) -> Lines:
+    for where, record in pack.lines(name):
+        if record.get("seal_broken"):
+            pack.problems.add(where, _BROKEN_SEAL)
+        yield where, record
+
+
+def _read_partners(pack: Pack, books: Books) -> None:
+    for number, (where, partner) in enumerate(pack.lines(PARTNERS)):
+        if number == MAX_PARTNERS:
+            raise unusable(f"A pack has at most {MAX_PARTNERS:,} partners.")
+        with pack.problems.reading(where):
+            for kind in (DEPOSIT, WITHDRAWAL):
+                key = fields.read_integer(partner, "partner"), kind
+                cents = fields.read_cents(partner, f"{kind}s")
+                books.partner_cents[key] = books.partner_cents.get(key, 0) + cents
+
+
+def _check_accounts(pack: Pack, books: Books) -> None:
+    rounds, transfers, last = _ByPlayer(pack, ROUNDS), _ByPlayer(pack, TRANSFERS), ""
+    for where, record in _vouched_lines(pack, PLAYERS):
+        account = None
+        with pack.problems.reading(where):
+            account = _open_account(record, books, after=last)
+        if account:
+            last = record["player"]
+            account.check(rounds.of(last), transfers.of(last))
+    for file in rounds, transfers:
+        list(file.of(None))
+
+
+def _open_account(record: Record, books: Books, *, after: str) -> Account:
+    player, opening = read_name(record, "player"), fields.read_cents(record, "opening")
+    if record["player"] <= after:
+        raise unusable("The player is listed twice, or out of order.")
+    books.days.opening_cents += opening
+    return Account(books, player, opening)
+
+
+def _check_reports(pack: Pack, days: Days, audit: Audit) -> None:
+    opening = days.opening_cents
+    for day, (_, report) in zip(days.all, pack.lines(REPORTS), strict=False):
+        with pack.problems.reading(day.date):
+            for detail in differences(day, opening, report):
+                pack.problems.add(day.date, detail)
+        opening += day.cents["gained"]
+        audit.days_provisional += [day.date] * bool(report.get("provisional"))
+        audit.days_failed += [day.date] * (report.get("status") == "failed")
