@@ -217,3 +217,7 @@ def test_an_error_looks_like_the_back_office(operator):
     ):
         assert f"Error {page.status_code}" in page.text
         assert "backoffice/office.css" in page.text
+
+
+def test_start_up_checks_ask_no_database_since_they_come_before_migrating():
+    assert admin.site.check(None) == []

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.contrib import admin
+from django.contrib.admin.checks import ModelAdminChecks
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
@@ -24,6 +25,8 @@ class InfinitePaginator(paginator.InfinitePaginator):
 
 
 class OfficeAdmin(ModelAdmin):
+    # Unfold's own checks look permissions up in the database, which may not be migrated yet.
+    checks_class = ModelAdminChecks
     change_list_template = "backoffice/list.html"
     change_form_template = "backoffice/detail.html"
     # A list costs the same however long its table is: nothing counts it, or sorts it on request.
