@@ -89,6 +89,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "games.web.middleware.AdminPolicyMiddleware",
+    "games.partners.visits.VisitMiddleware",
     "games.web.languages.LanguageMiddleware",
     "games.web.middleware.InputLimitsMiddleware",
     "config.traffic.TrafficMiddleware",
@@ -177,6 +178,7 @@ SESSION_COOKIE_AGE = 90 * 24 * 3600
 AUTHENTICATION_BACKENDS = [
     "axes.backends.AxesStandaloneBackend",
     "django.contrib.auth.backends.ModelBackend",
+    "games.partners.visits.VisitBackend",
 ]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}"}
@@ -284,6 +286,7 @@ _SWEEP_SECONDS = {
     "games.rounds.tasks.rotate_due_pairs": 60,
     "games.rounds.tasks.forget_old_requests": 600,
     "games.players.tasks.forget_expired_sessions": 3600,
+    "games.partners.tasks.forget_old_launches": 600,
     "games.koban.tasks.cash_out_abandoned_rides": 60,
     "games.bonus.tasks.sweep_jobs": 60,
     "verification.reviews.tasks.queue_large_payouts": 10,
@@ -307,7 +310,7 @@ CELERY_BEAT_SCHEDULE = {
     for queue in ("main", "odds")
 }
 
-# Rate limits, per player when signed in and per address when not
+# Rate limits, per player or partner, and per address for anyone else
 
 FAIRHOUSE_THROTTLE = environment.choice("FAIRHOUSE_THROTTLE", "on", "off") == "on"
 FAIRHOUSE_THROTTLE_URL = CELERY_BROKER_URL if _broker_is_redis else ""
@@ -322,6 +325,7 @@ FAIRHOUSE_RATES = {
     "sign_in": "30/minute",
     "sign_up": "30/hour",
     "guest": "10/hour",
+    "partner": "6000/minute",
 }
 
 # Logs

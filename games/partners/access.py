@@ -11,6 +11,7 @@ from django.views.decorators.debug import sensitive_variables
 from games.core.refusals import Code, Refusal, quoted
 from games.house.events import record_event
 from games.house.reasons import clean_reason
+from games.notary.keyring import keyring
 from games.partners.models import MAX_NAME_LENGTH, Key, Launch, Partner
 from games.partners.origins import clean_origins
 from games.players.models import Player
@@ -19,7 +20,7 @@ from games.storage import clock
 
 
 def partner_with_key(text: str) -> Partner | None:
-    keys = Key.objects.working().filter(digest=digest_of(text), partner__is_active=True)
+    keys = Key.objects.working().filter(digest=_keyed_digest(text), partner__is_active=True)
     key = keys.select_related("partner").first()
     return key.partner if key else None
 
@@ -84,7 +85,12 @@ def lock_partner(partner_id: int) -> Partner:
 
 def _make_key(partner: Partner) -> tuple[Key, str]:
     text = secrets.token_hex(32)
-    return partner.keys.create(digest=digest_of(text), prefix=text[:8]), text
+    return partner.keys.create(digest=_keyed_digest(text), prefix=text[:8]), text
+
+
+def _keyed_digest(text: str) -> str:
+    """With a plain hash, whoever can write to the database could add a key and deposit with it."""
+    return digest_of(f"{text} {keyring().seal_values('partner key', text)}")
 
 
 def _clean_name(text: str) -> str:

@@ -62,7 +62,9 @@ def handle_api_exception(error: Exception, context: dict[str, Any]) -> Response 
     if isinstance(error, exceptions.APIException):
         code = _CODE_OF_STATUS.get(error.status_code, Code.INVALID_REQUEST)
         refusal = Refusal(code, " ".join(list(_messages(error.detail))[:5]))
-        return Response(_body(refusal), status=error.status_code, headers=_headers(refusal))
+        scheme = getattr(error, "auth_header", None)
+        headers = {"WWW-Authenticate": scheme} if scheme else _headers(refusal)
+        return Response(_body(refusal), status=error.status_code, headers=headers)
     return None
 
 
@@ -137,7 +139,9 @@ def _is_full_disk(error: BaseException) -> bool:
 
 def _page(request: HttpRequest, detail: str, status: int) -> str:
     template = "admin/refusal.html" if request.path.startswith("/admin/") else "refusal.html"
-    return render_to_string(template, {"detail": translated(detail), "status": status})
+    visit = getattr(request, "visit", None)
+    context = {"detail": translated(detail), "status": status, "visit": visit}
+    return render_to_string(template, context)
 
 
 def _body(refusal: Refusal) -> dict[str, str]:

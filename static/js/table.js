@@ -97,6 +97,8 @@ export async function openTable(showRound) {
     if (event.repeat && event.key === "Enter") event.preventDefault();
   });
   document.addEventListener("visibilitychange", () => document.hidden || refreshFunds());
+  // The site around a frame can move coins while the table stays in view.
+  if (window !== top) window.addEventListener("focus", refreshFunds);
   if (unanswered()) await play();
   prepareSeeds();
 }

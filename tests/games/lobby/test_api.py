@@ -1,13 +1,16 @@
 import json
+from datetime import timedelta
 
 import pytest
 from rest_framework.test import APIClient
 
 from games.lobby.accounts import create_guest, keep_guest_account
 from games.players import tokens
-from games.players.models import Token
+from games.players.models import Period, Token
+from games.players.safer_play import set_loss_limit, take_break
 from games.roulette.services import spin
 from games.rounds.records import archive_chunks
+from games.storage import clock
 from tests.books import refusal
 from tests.factories import PASSWORD, StaffFactory
 from tests.playing import active_pair, balance, ride
@@ -22,6 +25,16 @@ def me(token):
     return APIClient().get("/api/v1/me/", headers={"Authorization": f"Token {token}"})
 
 
+def test_me_says_whether_a_limit_or_a_break_is_in_force(player, api):
+    set_loss_limit(player_id=player.pk, period=Period.DAY, amount_cents=0)
+    set_loss_limit(player_id=player.pk, period=Period.DAY, amount_cents=None)
+    take_break(player_id=player.pk, length=timedelta(days=1))
+    for days, is_in_force in ((0, True), (2, False)):
+        with clock.fixed_at(clock.now() + timedelta(days=days)):
+            reply = api.get("/api/v1/me/").json()
+        assert reply["has_loss_limit"] is reply["is_on_break"] is is_in_force
+
+
 def test_a_player_has_several_tokens_stored_hashed_and_revocable(player):
     first, second = (
         sign_in(name).json()["token"] for name in (player.username, "P" + player.username[1:])
@@ -31,6 +44,8 @@ def test_a_player_has_several_tokens_stored_hashed_and_revocable(player):
         "balance": "1000.00",
         "open_ride": None,
         "open_rounds": [],
+        "has_loss_limit": False,
+        "is_on_break": False,
     }
     assert first not in str(list(Token.objects.values()))
     tokens.revoke_tokens(player_id=player.pk, token_id=Token.objects.order_by("pk")[0].pk)

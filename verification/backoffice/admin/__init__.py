@@ -12,6 +12,7 @@ from verification.backoffice.admin import (  # noqa: F401
     events,
     house,
     ledger,
+    partners,
     players,
     reports,
     reviews,
