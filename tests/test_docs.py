@@ -35,9 +35,9 @@ def test_every_environment_variable_is_documented():
 def test_every_refusal_and_rate_is_documented():
     api = page("api.md")
     assert [code for code in Code if f"`{code}`" not in api] == []
-    for rate in settings.FAIRHOUSE_RATES.values():
-        count, unit = rate.split("/")
-        assert re.search(rf"\b{int(count):,} an? {unit}", api)
+    rows = re.findall(r"^\| `(\w+)` \|.*\| ([\d,]+) an? (\w+) \|$", api, re.M)
+    documented = {name: f"{count.replace(',', '')}/{unit}" for name, count, unit in rows}
+    assert documented == settings.FAIRHOUSE_RATES
 
 
 def test_links_between_pages_lead_somewhere():

@@ -54,6 +54,8 @@ def test_without_javascript_a_newcomer_signs_up_plays_both_games_and_verifies(ne
     press(page, "Spin")
     expect(page.locator("#balance")).to_have_text("1,035.00")
 
+    if size == "phone":
+        press(page, "Menu")
     page.get_by_role("link", name="Koban", exact=True).click()
     page.get_by_label("Stake", exact=True).fill("8,25")
     page.get_by_label("Stake", exact=True).press("Enter")
@@ -66,6 +68,8 @@ def test_without_javascript_a_newcomer_signs_up_plays_both_games_and_verifies(ne
 
     with page.expect_download() as archive:
         page.get_by_role("link", name="Download the archive").click()
+    if size == "phone":
+        press(page, "Menu")
     page.get_by_role("link", name="Verify", exact=True).click()
     page.set_input_files("#archive", archive.value.path())
     press(page, "Check the archive")

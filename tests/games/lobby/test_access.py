@@ -6,6 +6,7 @@ import re
 from datetime import timedelta
 
 import pytest
+from axes.models import AccessAttempt
 from django.core.management import call_command
 from django.test import Client
 
@@ -100,6 +101,8 @@ def test_wrong_current_passwords_are_locked_out(web, player):
     assert [change("a guess") for _ in range(5)] == [400] * 4 + [429]
     assert change(PASSWORD) == 429
     assert Player.objects.get().check_password(PASSWORD)
+    recorded = AccessAttempt.objects.get().post_data
+    assert ("a guess" in recorded, NEW_PASSWORD in recorded) == (False, False)
 
 
 def test_a_password_set_by_djangos_own_means_revokes_tokens(player):

@@ -76,6 +76,8 @@ def test_the_roll_forward_counts_every_kind_of_transfer(player):
         "opening": "0.00",
         "grants": "1005.00",
         "adjustments": "-75.63",
+        "deposits": "0.00",
+        "withdrawals": "0.00",
         "stakes": "12.50",
         "payouts": "90.00",
         "closing": "1006.87",

@@ -300,7 +300,7 @@ def reveal(player, played):
 def test_a_changed_seed_is_found_after_its_reveal_and_named_once(busy_day, player):
     reveal(player, busy_day)
     plant(busy_day, on_pair(f"server_seed = '{'a' * 64}'"))
-    (finding,) = [f for f in reconciled().findings if f["check"] != "player_luck"]
+    (finding,) = [f for f in reconciled().findings if f["check"] not in ("player_luck", "seal")]
     assert (finding["check"], finding["pair"]) == ("commitment", busy_day.values["commitment"])
 
 

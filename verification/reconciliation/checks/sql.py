@@ -142,7 +142,7 @@ ORPHAN_TRANSFERS = f"""
 """
 
 TRANSFER_SPANS = f"""
-    SELECT MIN(id), MAX(id) FROM wallet_transfer WHERE {_IN_PERIOD}
+    SELECT MIN(id), MAX(id) FROM wallet_transfer WHERE {_IN_PERIOD} AND id IS NOT NULL
     GROUP BY id / %(span)s ORDER BY 1
 """
 
