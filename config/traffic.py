@@ -37,7 +37,6 @@ _TURN_BYTES = 2**16
 # Besides these, every download is heavy, and every POST to a view that accepts a large body.
 HEAVY_VIEWS = {
     "verify:pair",
-    "bonus:edit",
     "api:schema",
     "api:archive_receipt",
     "api:reconciliation",
