@@ -108,7 +108,7 @@ def test_roulette_fits_and_a_finger_reaches_every_bet(phone, player):
     tap(page, f'[data-key="n:{pocket}"]')
     expect(page.locator("#spin")).to_contain_text("1,00")
     tap(page, "#spin")
-    expect(page.locator("#outcome")).to_contain_text("+35,00")
+    expect(page.locator("#outcome")).to_contain_text("Du gewinnst 36,00, netto +35,00")
     expect(page.locator("#outcome")).to_be_in_viewport(ratio=1)
     expect(page.locator(".is-landed > *")).to_have_text([str(pocket), "36"])
     assert survey(page, ROULETTE) == centres
