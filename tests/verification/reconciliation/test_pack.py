@@ -55,6 +55,8 @@ from verification.reconciliation.reports.days import catch_up
 from verification.replay import audit_command
 from verification.replay.audit import format as layout
 from verification.replay.audit import reading
+from verification.replay.audit.verdict import audit_pack
+from verification.replay.signatures import keys_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:EdDSA is deprecated")
 
@@ -289,6 +291,7 @@ def test_each_lie_that_a_house_signs_is_named(played, audit):
     assert "does not hash to its commitment" in said(rounds, won, server_seed="a" * 64)
     assert "has no payout of 72.00" in said(rounds, won, payout="0.00")
     assert "comes next on its pair" in said(rounds, lost)
+    assert "comes next on its pair" in said(rounds, lost, client_seed="luckier")
     assert "no rules for the game" in said(rounds, won, game="craps", server_seed=None)
     assert "not in players.jsonl" in said(rounds, won, player=None)
     assert "wrong kind" in said(rounds, {"stake": "7.00"}, bets=[{"stake": "7.00"}])
@@ -346,19 +349,23 @@ def test_a_file_that_was_changed_is_a_problem_and_one_that_is_no_pack_is_unusabl
     assert (len(result["problems"]), result["problem_count"]) == (2, 5)
 
 
-def test_the_auditors_memory_does_not_grow_with_the_rounds(audit):
-    def peak(when, rounds):
-        preload(day=when, players=2, rounds=rounds)
-        reconciled(when)
-        pack = zipped(files_of(when, when))
-        tracemalloc.start()
-        try:
-            assert audit(pack)["said"] == ""
-            return tracemalloc.get_traced_memory()[1]
-        finally:
-            tracemalloc.stop()
+def test_the_auditors_memory_does_not_grow_as_it_goes(db, tmp_path):
+    preload(day=DAY, players=1, rounds=1500)
+    (tmp_path / "p").write_bytes(b"".join(Pack(periods.of_range(DAY, DAY), actor=None)))
+    shares, held = [], []
 
-    assert peak(day(1), 60) + 100_000 > peak(day(2), 600)
+    def note(share):
+        shares.append(share)
+        held.append(tracemalloc.get_traced_memory()[0])
+
+    tracemalloc.start()
+    try:
+        assert audit_pack(str(tmp_path / "p"), keys_of(keyring().jwks()), note).verified
+    finally:
+        tracemalloc.stop()
+    assert shares == sorted(shares)
+    assert shares[0] < 0.4 < 0.8 < shares[-1] <= 1
+    assert max(held) - held[0] < 100_000
 
 
 def test_a_game_that_the_auditor_never_names_is_audited_by_its_rules(dice, audit):  # noqa: F811

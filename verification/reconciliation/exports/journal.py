@@ -74,7 +74,8 @@ def _rows(period: Period) -> Iterator[Row]:
         entries = moved.values_list(*route).annotate(Sum("amount_cents")).order_by(*route)
         for place, (kind, source, target, partner, cents) in enumerate(entries, start=1):
             entry = report.date, f"FH-{report.date:%Y%m%d}-{place}"
-            about = str(_TITLES.get((kind, source, target), "No known route")), partners[partner]
+            about = str(_TITLES.get((kind, source, target), "No known route"))
             for account, sides in (source, (cents, 0)), (target, (0, cents)):
                 title = ACCOUNTS[account].title if account in ACCOUNTS else str(account)
-                yield *entry, numbers.get(account), title, *map(money, sides), *about
+                whose = partners[partner] if account == Account.PARTNER else None
+                yield *entry, numbers.get(account), title, *map(money, sides), about, whose

@@ -48,7 +48,7 @@ class Account:
         self._unheld_cents = 0
         # The transfers that the rounds read so far call for: cents by round, kind and day.
         self._awaited: dict[tuple[str, str, int], int] = {}
-        self._last_draw: tuple[str, int] | None = None
+        self._last_draw: tuple[list[str], int] | None = None
 
     def check(self, rounds: Lines, transfers: Lines) -> None:
         for where, transfer in transfers:
@@ -149,7 +149,8 @@ class Account:
 
     def _follow_nonce(self, where: str, played: Record) -> None:
         """Only a player's first round in the pack can follow rounds that are not in it."""
-        pair, nonce = read_name(played, "server_seed_hash"), fields.read_integer(played, "nonce")
+        pair = [fields.read_text(played, name) for name in ("server_seed_hash", "client_seed")]
+        nonce = fields.read_integer(played, "nonce")
         last, self._last_draw = self._last_draw, (pair, nonce)
         if last and nonce != (due := last[1] + 1 if last[0] == pair else 1):
             self._problems.add(where, f"Its nonce is {nonce}, but {due} comes next on its pair.")
