@@ -45,13 +45,14 @@ class ReportQuerySet(models.QuerySet["Report"]):
         return self.filter(~models.Exists(later))
 
 
-class ReportManager(models.Manager["Report"]):
-    def get_queryset(self) -> ReportQuerySet:
-        """Without the streaks, which are large, and which only the next day's report reads."""
-        return ReportQuerySet(self.model, using=self._db).defer("streaks")
+class _WithoutStreaks(models.Manager["Report"]):
+    """They are large, and only the next day's report reads them."""
 
-    def latest_versions(self) -> ReportQuerySet:
-        return self.get_queryset().latest_versions()
+    def get_queryset(self) -> models.QuerySet["Report"]:
+        return super().get_queryset().defer("streaks")
+
+
+ReportManager = _WithoutStreaks.from_queryset(ReportQuerySet)
 
 
 class Report(Request):

@@ -28,7 +28,8 @@ class PartnerNames(dict[int | None, str]):
 
     def __init__(self, period: Period) -> None:
         names = present_partner_names() | (period.close.partner_names if period.close else {})
-        super().__init__({None: "", **{int(pk): name for pk, name in names.items()}})
+        super().__init__((int(pk), name) for pk, name in names.items())
+        self[None] = ""
 
     def __missing__(self, partner_id: int) -> str:
         return f"partner number {partner_id}"

@@ -131,7 +131,7 @@ class Pack:
         # The size first, so that nothing is unpacked beyond what the house has signed for.
         if isinstance(signed, dict) and signed.get("bytes") == size:
             with self._open(name) as file:
-                if signed.get("sha256") == hashlib.file_digest(file, "sha256").hexdigest():  # type: ignore[arg-type]
+                if signed.get("sha256") == hashlib.file_digest(file, "sha256").hexdigest():  # type: ignore[call-overload]
                     return True
         detail = "It is not the file that the manifest signs: it was edited, or saved again."
         self.problems.add(name, detail)
