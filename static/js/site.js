@@ -1,6 +1,8 @@
 // Runs on every page of a signed-in player.
 
 import { auditQuietly } from "./fairness/audit.js";
+import { offerEvidence } from "./fairness/evidence.js";
+import { refreshKeys } from "./fairness/keys.js";
 import { showAlarms, showUnseenVerdicts } from "./fairness/notices.js";
 import { witnessSeeds } from "./fairness/witness.js";
 import { player } from "./player.js";
@@ -8,6 +10,8 @@ import { watchSitting } from "./sitting.js";
 
 watchSitting();
 witnessSeeds(player.seeds);
+refreshKeys();
+offerEvidence();
 showAlarms();
 showUnseenVerdicts();
 auditQuietly(player.seeds);

@@ -2,13 +2,16 @@
 
 from playwright.sync_api import expect
 
+from games.notary.keyring import keyring
+from tests.statements import claims_of
+
 SPINS = "**/api/v1/roulette/spins/"
 
 
 def sit_down(visitor, player, path="/roulette/"):
     """Opens a table, and waits for the browser's own client seed and its check of the old pair."""
     visitor.sign_in(player)
-    with visitor.page.expect_response("**/archive/"):
+    with visitor.page.expect_response("**/receipt/"):
         page = visitor.open(path)
     expect(page.locator("#seed-source.success")).to_be_attached()
     return page
@@ -44,13 +47,21 @@ def rotate(page):
     page.get_by_role("button", name="Rotate and verify").click()
 
 
-def tamper(page, address, change, times=None):
-    """Lets `change` edit the JSON of each reply from that address."""
+def tamper(page, address, change, times=None, *, signs=True):
+    """Lets `change` edit the JSON of each reply from that address, and the house sign the lie."""
+    keys = keyring()
+
+    def change_and_sign(body):
+        claims = claims_of(body.pop("receipt"), keys.jwks())
+        kind = claims.pop("kind")
+        change(claims["archive"] if kind == "archive" else body)
+        told = {"round": body, **body}
+        body["receipt"] = keys.sign(kind, **{name: told.get(name, claims[name]) for name in claims})
 
     def intercept(route):
         response = route.fetch()
         body = response.json()
-        change(body)
+        (change_and_sign if signs and "receipt" in body else change)(body)
         route.fulfill(response=response, json=body)
 
     page.route(address, intercept, times=times)

@@ -12,10 +12,14 @@ from games.core.refusals import Refusal
 from tests.browser.archives import ARCHIVE_FILE, VECTORS, doubtful_files, honest_archive
 from tests.browser.visitor import assert_accessible
 from tests.forms import TYPED_AMOUNTS
+from tests.statements import KEY_SET, doubtful_evidence
 from verification.replay.archive import read_archive, verify_archive
+from verification.replay.evidence import judge
+from verification.replay.signatures import keys_of
 
 FAIRNESS = json.loads((VECTORS / "fairness.json").read_text())
 KEYS = json.loads((VECTORS / "roulette-keys.json").read_text())
+EVIDENCE = VECTORS / "evidence"
 DRAWS = "verifier/draws games/koban games/roulette"
 
 
@@ -114,15 +118,46 @@ def test_it_reaches_pythons_verdict_on_every_doubtful_file(in_browser):
             return "unusable"
 
     files = list(doubtful_files())
-    check = """async (file) => (await js.verifyArchive(Uint8Array.from(atob(file),
-        (byte) => byte.charCodeAt(0)))).problems.map(({ nonce }) => String(nonce ?? "None"))"""
-    results = in_browser("verifier/archive", check, [base64.b64encode(f).decode() for f in files])
+    check = """async (file) => (await js.verifyArchive(js.parseFile(Uint8Array.from(atob(file),
+        (byte) => byte.charCodeAt(0))))).problems.map(({ nonce }) => String(nonce ?? "None"))"""
+    results = in_browser(
+        "verifier/archive verifier/file", check, [base64.b64encode(f).decode() for f in files]
+    )
     kinds = Counter()
     for data, result in zip(files, results, strict=True):
         expected = python_verdict(data)
         assert ("unusable" if "refused" in result else result) == expected, (data[:2000], result)
         kinds[expected if expected == "unusable" else bool(expected)] += 1
     assert min(kinds[kind] for kind in ("unusable", True, False)) > 50
+
+
+def test_it_reaches_pythons_judgement_on_the_vectors_and_on_doubtful_evidence(in_browser):
+    def python_judgement(evidence):
+        try:
+            found = judge(evidence, keys_of(key_set))
+        except Refusal:
+            return "unusable"
+        problems = {(p.server_seed_hash, p.nonce, p.restore) for p in found.problems}
+        return problems, found.keys, found.set_aside, found.rounds_replayed
+
+    def browsers_judgement(found):
+        if "refused" in found:
+            return "unusable"
+        problems = {(p["pair"], p.get("nonce"), p["restore"]) for p in found["problems"]}
+        return problems, found["keys"], found["setAside"], found["roundsReplayed"]
+
+    worked = {file.name: json.loads(file.read_text()) for file in EVIDENCE.iterdir()}
+    key_set = {"keys": worked["keys.json"]["keys"] + KEY_SET["keys"]}
+    files = [*(worked[name] for name in worked["expected.json"]), *doubtful_evidence(400)]
+    keys = f"await js.importKeys(js.publicKeysOf({json.dumps(key_set)}))"
+    check = f"async (file) => js.judge(file, {keys})"
+    kinds = Counter()
+    results = in_browser("verifier/evidence verifier/signatures", check, files)
+    for file, result in zip(files, results, strict=True):
+        expected = python_judgement(file)
+        assert browsers_judgement(result) == expected, (file["statements"][0], result)
+        kinds[expected if expected == "unusable" else bool(expected[0])] += 1
+    assert min(kinds[kind] for kind in ("unusable", True, False)) > 40
 
 
 def test_it_verifies_10_000_rounds_from_the_python_rules_and_finds_one_wrong_cent(new_visitor):
@@ -215,4 +250,13 @@ def test_the_downloaded_verifier_works_offline_from_one_file(visitor, tmp_path):
     expect(page.get_by_text("All 40 rounds verified in your browser")).to_be_visible()
     fill_seeds(page, FAIRNESS["published"][0])
     expect(page.locator("#worked-pocket")).to_have_text("17")
+    page.set_input_files("#archive", EVIDENCE / "last-round-dropped.json")
+    expect(page.locator(".verdict")).to_contain_text("Choose the house’s keys")
+    page.set_input_files("#keys", ARCHIVE_FILE)
+    expect(page.locator(".verdict")).to_contain_text("“archive.json” is not a key set")
+    page.set_input_files("#keys", EVIDENCE / "keys.json")
+    expect(page.locator(".verdict")).to_contain_text(
+        re.compile("contradicted itself.*Round 7: .*archive lacks it.*your file “keys.json”.*PZx9")
+    )
+    assert_accessible(page)
     assert requests == [file.as_uri()]

@@ -12,14 +12,14 @@ from games.rounds.models import Round
 from games.rounds.recovery import retire_restored_seeds
 from games.rounds.rotation import reveal_due_pairs, rotate_for_house, rotate_for_player
 from games.seeds import lifecycle
-from games.seeds.models import Cause, SeedPair
+from games.seeds.models import Cause
 from games.storage import clock
 from tests.browser.tables import SPINS, call, rotate, sit_down, spin, tamper
 from tests.browser.visitor import assert_accessible
 from tests.factories import PlayerFactory
-from tests.playing import active_pair, coming_faces, other_face
+from tests.playing import active_pair, coming_faces, other_face, wear
 
-ARCHIVES, ROTATIONS, PAIRS = "**/archive/", "**/seeds/rotate/", "**/seeds/pairs/*"
+ARCHIVES, ROTATIONS, PAIRS = "**/receipt/", "**/seeds/rotate/", "**/seeds/pairs/*"
 
 
 def expect_alarm(page, text):
@@ -41,7 +41,7 @@ def lose_the_last_spin():
     lost.spin.bets.all().delete()
     lost.spin.delete()
     lost.delete()
-    SeedPair.objects.filter(state="active").update(rounds_played=lost.nonce - 1)
+    wear(lost.pair, lost.nonce - 1)
 
 
 def test_a_false_pocket_in_a_reply_is_named_on_every_page_until_dismissed(visitor, player):
@@ -116,7 +116,7 @@ def test_a_reply_that_changes_the_bet_the_seed_or_reuses_a_nonce_is_loud_at_once
 def test_a_promised_seed_that_is_swapped_is_loud(desk, player, then_rotates):
     page = sit_down(desk, player)
     player.seed_pairs.get(state="next").delete()
-    lifecycle.commit_next(player_id=player.pk, at=clock.now())
+    lifecycle.commit_next(player_id=player.pk, after=active_pair(player), at=clock.now())
     if then_rotates:
         rotate_for_house(pair=active_pair(player), cause=Cause.LEAK)
     page.goto("/history/")
@@ -194,9 +194,12 @@ def test_rounds_lost_in_a_restore_are_named_and_explained_but_not_called_fraud(d
 
 def test_a_ride_that_a_restore_cut_short_is_not_called_fraud(desk, player):
     page = sit_down(desk, player, "/koban/")
-    for face in coming_faces(player)[:2]:
-        call(page, face)
+    first, second, *_ = coming_faces(player)
+    call(page, first)
+    backup = player.rounds.get()
+    call(page, second)
     Flip.objects.filter(number=2).delete()
+    backup.save()
     retire_restored_seeds()
     page.goto("/")
     expect(page.locator("#alarms .warning")).to_contain_text("Round 1: You were shown flip 2")

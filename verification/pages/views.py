@@ -11,6 +11,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from games.core.fields import ARCHIVE_FORMAT
 from games.core.messages import Message
 from games.core.refusals import Code, Refusal
+from games.notary.keyring import keyring
 from games.players.models import Player
 from games.rounds.records import round_records
 from games.rounds.views import player_page
@@ -25,24 +26,29 @@ from games.web.throttles import client_address, throttle
 from verification.pages.offline import offline_page
 from verification.pages.working import work_out
 from verification.replay.archive import read_archive, verify_archive
+from verification.replay.evidence import is_evidence, judge
+from verification.replay.signatures import keys_of
 
 # Either holds a full pair of 10,000 spins with about 20 bets each. Larger ones need a browser.
 MAX_UPLOAD_BYTES = 16 * 2**20
 MAX_UPLOAD_VALUES = 1_000_000
+# Shared among the files of one upload, since each statement costs a signature check.
+MAX_UPLOAD_STATEMENTS = 20_000
 
 
 @accepts_body_up_to(MAX_UPLOAD_BYTES)
 @require_http_methods(["GET", "HEAD", "POST"])
 def verify(request: HttpRequest) -> HttpResponse:
-    """Seeds come in the address, so that it can be shared. An archive is posted."""
+    """Seeds come in the address, so that it can be shared. Archives and evidence are posted."""
     context: dict[str, Any] = {"typed": request.GET, "max_upload_bytes": MAX_UPLOAD_BYTES}
     is_upload, status = request.method == "POST", 200
     try:
         if is_upload or "server_seed" in request.GET:
             throttle("verify", request.user.pk or client_address(request))
             if is_upload:
-                context["files"] = files = [_checked(file) for file in _uploaded(request)]
-                files.sort(key=lambda file: "verdict" in file and file["verdict"].verified)
+                uploads = _uploaded(request)
+                files = [_checked(file, MAX_UPLOAD_STATEMENTS // len(uploads)) for file in uploads]
+                context["files"] = sorted(files, key=lambda file: file.get("is_good", False))
                 status = max(file["status"] for file in files)
             else:
                 context["working"] = work_out(request.GET)
@@ -77,9 +83,15 @@ def _uploaded(request: HttpRequest) -> list[UploadedFile]:
     return files
 
 
-def _checked(file: UploadedFile) -> dict[str, Any]:
+def _checked(file: UploadedFile, most_statements: int) -> dict[str, Any]:
     try:
-        verdict = verify_archive(read_archive(file.read(), most_values=MAX_UPLOAD_VALUES))
+        content = read_archive(file.read(), most_values=MAX_UPLOAD_VALUES)
+        if is_evidence(content):
+            judgement = judge(content, keys_of(keyring().jwks()), most_statements=most_statements)
+            found = {"judgement": judgement, "is_good": judgement.consistent}
+        else:
+            verdict = verify_archive(content)
+            found = {"verdict": verdict, "is_good": verdict.verified}
     except Refusal as refusal:
         return {"name": file.name, "refusal": refusal.detail, "status": status_of(refusal)}
-    return {"name": file.name, "verdict": verdict, "status": 200}
+    return {"name": file.name, "status": 200, **found}

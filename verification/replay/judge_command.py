@@ -26,7 +26,7 @@ def main(arguments: list[str]) -> int:
         "--keys",
         required=True,
         metavar="JWKS",
-        help="the house's /.well-known/jwks.json. Fetch it yourself: an accuser's copy may be false",
+        help="the house's /.well-known/jwks.json. Fetch it yourself: another's copy may be false",
     )
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     options = parser.parse_args(arguments)

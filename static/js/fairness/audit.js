@@ -5,11 +5,14 @@ import { element } from "../dom.js";
 import { gettext } from "../i18n.js";
 import { verifyArchive } from "../verifier/archive.js";
 import { hasWebCrypto } from "../verifier/draws.js";
+import { parseFile } from "../verifier/file.js";
+import { shortly } from "../verifier/findings.js";
 import { Unusable } from "../verifier/unusable.js";
 import { contradictions } from "./contradictions.js";
-import { forgetRounds, knownPair, knownPairs, knownRounds, notePair } from "./memory.js";
+import { forgetOldRounds, knownPair, knownPairs, knownRounds, notePair } from "./memory.js";
 import { inform, raise, showAlarms, showVerified, warn, withdraw } from "./notices.js";
-import { shortly } from "./sentences.js";
+import { takeArchiveReceipt } from "./receipts.js";
+import { priceUnplayed } from "./unplayed.js";
 
 // The house's sweep reveals a retired seed some seconds after its last round ends.
 const REVEAL_GRACE_MS = 60_000;
@@ -88,7 +91,8 @@ async function reportVanished(commitment, listed) {
   const isExcused = listed.some(
     (pair) => pair.retired_because === "restore" && pair.retired_at > since,
   );
-  const lost = knownRounds(commitment).map(([nonce]) => ({ nonce, code: "unrecorded_round" }));
+  const rounds = await knownRounds(commitment);
+  const lost = rounds.map(([nonce]) => ({ nonce, code: "unrecorded_round" }));
   raise(commitment, [{ code: "vanished_pair" }, ...lost], { isExcused });
   notePair(commitment, { checked: { rounds: 0 } });
 }
@@ -105,7 +109,7 @@ async function checkPair(pair, successor, isWanted, seeds) {
   if (!hasWebCrypto()) return offerServerCheck(pair, isWanted);
 
   // Read before the download, so that no round of another tab is forgotten without being compared.
-  const remembered = knownRounds(commitment);
+  const remembered = await knownRounds(commitment);
   const verdict = await replayArchive(commitment);
   if (verdict) {
     const { losses, lies } = await contradictions(verdict, remembered, clientSeed);
@@ -113,23 +117,33 @@ async function checkPair(pair, successor, isWanted, seeds) {
     raise(commitment, losses, { isExcused });
   }
   const rounds = verdict?.rounds.length ?? 0;
+  const unplayed = verdict && (await priceUnplayed(commitment, verdict));
   const checked = { rounds, compared: remembered.length, clientSeed: verdict?.clientSeed, cause };
-  notePair(commitment, { checked });
-  // After a failure the remembered rounds stay, as the player's evidence.
-  if (knownPair(commitment).problems) return;
-  forgetRounds(commitment, remembered);
+  notePair(commitment, { checked: { ...checked, unplayed } });
+  if (knownPair(commitment).problems) return showAlarms();
+  forgetOldRounds(commitment, remembered);
   // A next seed that was dropped with its pair has had no successor promised, and is no news.
-  const isNews = rounds || (promised && CAUSES_THAT_DROP_THE_NEXT_SEED.includes(cause));
+  const isNews = rounds || unplayed || (promised && CAUSES_THAT_DROP_THE_NEXT_SEED.includes(cause));
   if (!isNews && !isWanted) return;
   notePair(commitment, { isUnseen: !isWanted });
   const notice = showVerified(commitment);
   if (isWanted) notice.scrollIntoView({ block: "nearest" });
 }
 
+/** An archive that the house will not sign is objected to, and is still worth checking. */
+async function fetchArchive(commitment) {
+  const { receipt } = await get(`seeds/${commitment}/receipt/`).catch((error) => {
+    if (!["not_revealed", "not_found", "broken_seal"].includes(error.code)) throw error;
+    return {};
+  });
+  const signed = await takeArchiveReceipt(commitment, receipt);
+  return signed ?? parseFile(await getBytes(`seeds/${commitment}/archive/`));
+}
+
 /** Raises whatever is wrong with the archive by itself, which nothing excuses. */
 async function replayArchive(commitment) {
   try {
-    const verdict = await verifyArchive(await getBytes(`seeds/${commitment}/archive/`));
+    const verdict = await verifyArchive(await fetchArchive(commitment));
     if (verdict.commitment !== commitment) raise(commitment, [{ code: "other_archive" }]);
     raise(commitment, verdict.problems);
     return verdict;

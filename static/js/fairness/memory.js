@@ -1,11 +1,20 @@
 // What this browser was shown, by account. Each round has its own entry, so tabs cannot clash.
 // Entries are data, never sentences, so that they read the same in every language.
 //
-// pair:<commitment>           { version, clientSeed, isChosenHere, next, since, wasRevealed,
-//                               dueAt, checked, isUnseen, problems, isExcused, isDismissed }
-// round:<commitment>:<nonce>  { version, id, game, rules_version, stake, payout, steps }
+// In localStorage:
+// keys                            { version, kept, vanished }
+// pair:<commitment>               { version, clientSeed, isChosenHere, isDoubted, next, since, played,
+//                                   wasRevealed, dueAt, checked, isUnseen, problems, isExcused,
+//                                   isDismissed }
+// In IndexedDB, which has room for a full pair:
+// round:<commitment>:<nonce>      { version, id, game, rules_version, stake, payout, steps }
+// receipt:<commitment>:<name>     a signed statement
+// unplayed:<commitment>:<name>    { version, game, rules_version, nonce, code, ...the bet }
+//
+// Release 1.0 kept its rounds in localStorage, where they are still read.
 
 import { player } from "../player.js";
+import { hasUnsaved, save, saved, savedUnder } from "./database.js";
 
 const PREFIX = `fairhouse:${player.account}:`;
 const VERSION = 2;
@@ -19,7 +28,7 @@ const STEPS_OF_VERSION_1 = [
 // Takes what localStorage will not, so that this page at least can still check its own rounds.
 const unsaved = new Map();
 
-export const isForgetful = () => unsaved.size > 0;
+export const isForgetful = () => unsaved.size > 0 || hasUnsaved();
 
 function stepOfVersion1(text) {
   const { groups } = STEPS_OF_VERSION_1.map((form) => form.exec(text)).find(Boolean);
@@ -76,19 +85,46 @@ export function notePair(commitment, facts) {
   write(`pair:${commitment}`, { ...knownPair(commitment), ...facts });
 }
 
+/** The house's public keys: each that it ever published, and those that it no longer does. */
+export const knownKeys = () => read("keys") ?? { kept: [], vanished: [] };
+
+export const noteKeys = (keys) => write("keys", keys);
+
 /** As [nonce, round], in the order of play. */
-export const knownRounds = (commitment) =>
-  entries(`round:${commitment}:`)
+export async function knownRounds(commitment) {
+  const start = `round:${commitment}:`;
+  return [...new Map([...entries(start), ...(await savedUnder(start))])]
     .map(([nonce, round]) => [Number(nonce), round])
     .sort(([a], [b]) => a - b);
+}
 
-export const knownRound = (commitment, nonce) => read(`round:${commitment}:${nonce}`);
+export async function knownRound(commitment, nonce) {
+  const name = `round:${commitment}:${nonce}`;
+  return (await saved(name)) ?? read(name);
+}
 
-export const noteRound = (commitment, nonce, seen) => write(`round:${commitment}:${nonce}`, seen);
+export const noteRound = (commitment, nonce, seen) =>
+  save(`round:${commitment}:${nonce}`, { ...seen, version: VERSION });
 
-/** Takes what `knownRounds` gave. */
-export function forgetRounds(commitment, rounds) {
+/** Frees the room that release 1.0's rounds take. Takes what `knownRounds` gave. */
+export function forgetOldRounds(commitment, rounds) {
   for (const name of rounds.map(([nonce]) => `round:${commitment}:${nonce}`)) {
-    if (!unsaved.delete(name)) localStorage.removeItem(PREFIX + name);
+    if (read(name)) localStorage.removeItem(PREFIX + name);
   }
 }
+
+const valuesUnder = async (start) => (await savedUnder(start)).map(([, value]) => value);
+
+export const knownReceipts = (commitment, start = "") =>
+  valuesUnder(`receipt:${commitment}:${start}`);
+
+/** The first receipt of a name stands. */
+export async function noteReceipt(commitment, name, receipt) {
+  const fullName = `receipt:${commitment}:${name}`;
+  if (commitment && receipt && !(await saved(fullName))) await save(fullName, receipt);
+}
+
+export const knownUnplayed = (commitment) => valuesUnder(`unplayed:${commitment}:`);
+
+export const noteUnplayed = (commitment, name, bet) =>
+  save(`unplayed:${commitment}:${name}`, { ...bet, version: VERSION });

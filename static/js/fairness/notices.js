@@ -2,12 +2,15 @@
 // good news stays until it is dismissed or has been seen.
 
 import { byId, element } from "../dom.js";
-import { gettext, ngettext } from "../i18n.js";
+import { gettext, localAmount, ngettext } from "../i18n.js";
+import { shortly } from "../verifier/findings.js";
 import { PROBLEMS_LISTED, problemList, verdictBox, verifiedBox } from "../verifier/verdicts.js";
 import { knownPair, knownPairs, notePair } from "./memory.js";
-import { SENTENCES, shortly } from "./sentences.js";
+import { SENTENCES } from "./sentences.js";
 
 const SEEN_AFTER_MS = 5000;
+
+const warnedOf = new Set();
 
 function dismissButton(onDismiss) {
   const look = { class: "button small quiet", type: "button" };
@@ -22,6 +25,10 @@ function dismissButton(onDismiss) {
 const row = (...controls) => element("div", { class: "row" }, ...controls);
 
 const smallLink = (href, text) => element("a", { class: "button small", href }, text);
+
+/** evidence.js answers it. */
+const downloadButton = (name, value, text) =>
+  element("button", { class: "button small", type: "button", [name]: value }, text);
 
 export function withdraw(subject) {
   [...byId("checks").children].find((child) => child.dataset.subject === subject)?.remove();
@@ -43,6 +50,11 @@ function remark(tone, subject, content) {
 export const inform = (subject, ...content) => remark("", subject, content);
 
 export const warn = (subject, ...content) => remark("warning", subject, content);
+
+export function warnOnce(subject, text) {
+  if (!warnedOf.has(subject)) warn(subject, text);
+  warnedOf.add(subject);
+}
 
 /** Keeps the page's "Check these rounds now" button, if it has one, true to the active pair. */
 export function offerCheck(rounds) {
@@ -74,7 +86,7 @@ export function showAlarms({ scroll = false } = {}) {
   if (scroll) byId("alarms").scrollIntoView({ block: "nearest" });
 }
 
-function alarm(commitment, { problems, isExcused }) {
+function alarm(commitment, { problems, isExcused, checked }) {
   const dismiss = dismissButton(() => {
     notePair(commitment, { isDismissed: true });
     showAlarms();
@@ -90,16 +102,36 @@ function alarm(commitment, { problems, isExcused }) {
     : [
         "error",
         gettext("Verification failed"),
-        gettext("Stop playing, download this pair’s archive and ask the operator to explain."),
+        gettext("Stop playing, download the evidence and ask the operator to explain."),
       ];
+  const downloads = [downloadButton("data-evidence", commitment, gettext("Download the evidence"))];
+  if (problems.some(({ code }) => code === "vanished_key")) {
+    downloads.push(downloadButton("data-kept-keys", "", gettext("Download the kept keys")));
+  }
   return verdictBox(
     tone,
     title,
     element("p", {}, gettext("Seed pair %(pair)s:", { pair: shortly(commitment) })),
     problemList(problems, SENTENCES),
+    ...unplayedBets(checked),
     element("p", {}, advice),
-    row(smallLink("/fairness/#earlier-pairs", gettext("See my pairs")), dismiss),
+    row(...downloads, smallLink("/fairness/#earlier-pairs", gettext("See my pairs")), dismiss),
   );
+}
+
+function unplayedBets(checked) {
+  if (!checked?.unplayed) return [];
+  const { count, stake, payout, findings } = checked.unplayed;
+  const sum = ngettext(
+    "The house turned away %(count)s bet for no cause that your browser could check. It risked %(stake)s and would have paid %(payout)s.",
+    "The house turned away %(count)s bets for no cause that your browser could check. They risked %(stake)s and would have paid %(payout)s.",
+    count,
+    { stake: localAmount(stake), payout: localAmount(payout) },
+  );
+  const advice = gettext(
+    "If you placed a bet again, you got that same result. A few prove nothing, but stop if the bets turned away keep being winners.",
+  );
+  return [element("p", {}, sum), problemList(findings, SENTENCES), element("p", {}, advice)];
 }
 
 export function showUnseenVerdicts() {
@@ -115,12 +147,10 @@ export function showVerified(commitment) {
     noteSeen();
     withdraw(commitment);
   });
-  const archive = smallLink(
-    `/api/v1/seeds/${commitment}/archive/`,
-    gettext("Download the archive"),
-  );
+  const archive = smallLink(`/api/v1/seeds/${commitment}/archive/`, gettext("Download the archive"));
   const text = [...whatWasVerified(commitment, pair)].join(" ");
-  const box = verifiedBox(pair.checked.rounds, element("p", {}, text), row(archive, dismiss));
+  const body = [element("p", {}, text), ...unplayedBets(pair.checked), row(archive, dismiss)];
+  const box = verifiedBox(pair.checked.rounds, ...body);
   whenSeen(box.firstChild, noteSeen);
   return tell(commitment, box);
 }

@@ -12,6 +12,8 @@ import { shownSeeds } from "./seeds.js";
 const list = byId("earlier-pairs");
 
 function showVerdicts() {
+  byId("active-evidence").dataset.evidence = shownSeeds().active.server_seed_hash;
+  for (const button of document.querySelectorAll("[data-evidence]")) button.hidden = false;
   for (const row of list.querySelectorAll("[data-pair]")) {
     const { checked, problems, isExcused } = knownPair(row.dataset.pair);
     let [tone, text] = ["success", gettext("verified here")];

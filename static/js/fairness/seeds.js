@@ -10,6 +10,8 @@ import { cleanClientSeed, trimmed } from "../verifier/text.js";
 import { audit, auditQuietly } from "./audit.js";
 import { knownPair } from "./memory.js";
 import { warn, withdraw } from "./notices.js";
+import { takeRoundReceipt } from "./receipts.js";
+import { noteTurnedAway, placeOfBet } from "./unplayed.js";
 import { witnessRotation, witnessRound, witnessSeeds } from "./witness.js";
 
 const rotateForm = byId("rotate");
@@ -24,7 +26,8 @@ export const shownSeeds = () => shown;
 /** The house's word that a seed is the player's counts for less than this browser's memory. */
 function sourceOf({ client_seed_source: source, server_seed_hash: commitment }) {
   if (source === "house") return ["warning", gettext("made by the house")];
-  if (knownPair(commitment).isChosenHere) return ["success", gettext("chosen by you")];
+  const { isChosenHere, isDoubted } = knownPair(commitment);
+  if (isChosenHere && !isDoubted) return ["success", gettext("chosen by you")];
   return ["", gettext("recorded as your choice")];
 }
 
@@ -83,15 +86,18 @@ async function noteRotation({ fields, seeds }, reply) {
   show(reply);
 }
 
-async function replaceHouseSeed() {
+const isDoubted = () => knownPair(shown.active.server_seed_hash).isDoubted;
+
+/** Leaves a pair whose client seed the house made, or whose receipt did not hold. */
+async function secureSeeds() {
   // Twice, because the first try may only learn that the seeds have moved on.
-  for (let tries = 0; shown.active.client_seed_source === "house"; tries += 1) {
+  for (let tries = 0; shown.active.client_seed_source === "house" || isDoubted(); tries += 1) {
     try {
       await rotate();
       auditQuietly(shown);
       return;
     } catch (error) {
-      if (error.code === "ride_open") {
+      if (error.code === "ride_open" && !isDoubted()) {
         warn(
           "house-seed",
           gettext(
@@ -107,16 +113,17 @@ async function replaceHouseSeed() {
 
 /** Tables call this as they open. If it fails, the first bet tries again and says why. */
 export function prepareSeeds() {
-  inTurn(replaceHouseSeed).catch((error) => {
+  inTurn(secureSeeds).catch((error) => {
     if (!(error instanceof Refusal)) throw error;
   });
 }
 
 /** `expected` lists what the reply must repeat, as [name, place in the reply, value]. */
-function noteRound({ commitment, expected }, round) {
+async function noteRound({ commitment, expected }, { receipt, ...round }) {
   const at = (place) => place.split(".").reduce((part, step) => part?.[step], round);
   const asked = expected.map(([name, place, sent]) => [name, String(sent), String(at(place))]);
-  witnessRound(round, { commitment, asked });
+  await takeRoundReceipt(commitment, round, receipt);
+  await witnessRound(round, { commitment, asked });
   if (commitment === shown.active.server_seed_hash) {
     const count = byId("rounds-played");
     count.textContent = Math.max(count.textContent, round.nonce);
@@ -124,32 +131,41 @@ function noteRound({ commitment, expected }, round) {
   return round;
 }
 
+async function play(request) {
+  const reply = await post(request).catch(async (error) => {
+    // One in doubt is noted if it turns out not to have been played.
+    if (error.code !== "in_doubt") await noteTurnedAway(request, error.code);
+    if (error.code === "seed_changed") {
+      await catchUp();
+      await secureSeeds();
+    }
+    throw error;
+  });
+  return noteRound(request, reply);
+}
+
 /** Starts a round, on the commitment that is on show. */
 export function bet(path, fields, expected) {
   return inTurn(async () => {
-    await replaceHouseSeed();
+    await secureSeeds();
+    if (isDoubted()) {
+      throw new Unusable(
+        gettext(
+          "Nothing was staked: the house has not signed for the seeds that your browser asked for.",
+        ),
+      );
+    }
     const commitment = shown.active.server_seed_hash;
-    const request = {
-      path,
-      fields: { ...fields, server_seed_hash: commitment },
-      commitment,
-      expected,
-    };
-    const round = await post(request).catch(async (error) => {
-      if (error.code === "seed_changed") {
-        await catchUp();
-        await replaceHouseSeed();
-      }
-      throw error;
-    });
-    return noteRound(request, round);
+    const sent = { ...fields, server_seed_hash: commitment };
+    return play({ path, fields: sent, commitment, expected, place: placeOfBet(commitment) });
   });
 }
 
 /** Takes the next step of an open round. */
 export function playOn(round, path, fields, expected) {
-  const request = { path, fields, commitment: round.server_seed_hash, expected };
-  return inTurn(async () => noteRound(request, await post(request)));
+  const commitment = round.server_seed_hash;
+  const place = placeOfBet(commitment, round);
+  return inTurn(() => play({ path, fields, commitment, expected, place }));
 }
 
 /** A table shows a settled bet itself. Other pages tell of it in a notice. */
@@ -170,7 +186,8 @@ export function settleDoubts() {
         if (reply) await noteRotation(request, reply);
         await catchUp();
       } else {
-        if (reply) noteRound(request, reply);
+        if (reply) settled.reply = await noteRound(request, reply);
+        else if (!settled.isTooOld) await noteTurnedAway(request, null);
         await showSettled(settled);
       }
     }

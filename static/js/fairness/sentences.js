@@ -2,9 +2,7 @@
 
 import { gettext, localAmount } from "../i18n.js";
 import { gameOf } from "../verifier/contract.js";
-import { ARCHIVE_SENTENCES } from "../verifier/findings.js";
-
-export const shortly = (commitment) => `${commitment.slice(0, 12)}…`;
+import { ARCHIVE_SENTENCES, commitments, shortly } from "../verifier/findings.js";
 
 const FACTS = {
   id: (id) => gettext("id %(id)s", { id }),
@@ -30,9 +28,10 @@ function sides(found) {
   return { shown: text(found.shown), given: text(found.given) };
 }
 
-const commitments = ({ promised, given }) => ({
-  promised: shortly(promised),
-  given: given ? shortly(given) : gettext("none"),
+const priced = ({ stake, payout, refusal }) => ({
+  stake: localAmount(stake),
+  payout: localAmount(payout),
+  refusal,
 });
 
 export const SENTENCES = {
@@ -42,11 +41,20 @@ export const SENTENCES = {
     gettext("The house gives the client seed as “%(given)s”, but it was “%(known)s”.", found),
   changed_next_seed: (found) =>
     gettext("The next commitment was %(promised)s, and is now %(given)s", commitments(found)),
-  broken_promise: (found) =>
+  changed_rotation: () =>
+    gettext("The house’s answer to your rotation does not show your client seed after this pair."),
+  no_receipt: () => gettext("The house gave no receipt for what it showed you."),
+  bad_receipt: () =>
+    gettext("A receipt is not signed with the house’s keys, or does not say what you were shown."),
+  vanished_key: ({ key }) =>
     gettext(
-      "The house promised that seed %(promised)s would come next, but %(given)s did.",
-      commitments(found),
+      "The house no longer publishes its key %(key)s, so others cannot check what it signed with it. This browser has kept the key.",
+      { key: shortly(key) },
     ),
+  refused_bet: (bet) =>
+    gettext("%(stake)s was refused (%(refusal)s), and would have paid %(payout)s.", priced(bet)),
+  unanswered_bet: (bet) =>
+    gettext("%(stake)s got no answer, and would have paid %(payout)s.", priced(bet)),
   false_reveal: () =>
     gettext("The revealed server seed does not match the commitment that you were shown."),
   vanished_pair: () =>

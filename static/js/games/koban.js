@@ -1,7 +1,7 @@
 // Koban Flip, as verifier/contract.js asks for it.
 
 import { gettext, ngettext } from "../i18n.js";
-import { readObjects, readStake, readText, wrongAmount } from "../verifier/fields.js";
+import { readCents, readObjects, readStake, readText, wrongAmount } from "../verifier/fields.js";
 
 export const MAX_FLIPS = 10;
 
@@ -38,10 +38,18 @@ async function* replay(draw, round) {
 
 const redraw = async (draw, step) => ({ ...step, face: faceOf(await draw(step.flip - 1)) });
 
+/** A call is worth the pot that it wins. Later calls were never made, so they are not guessed. */
+async function wouldPay(draw, { call, flip = 1, ...bet }) {
+  const isWon = faceOf(await draw(flip - 1)) === call;
+  const stake = readCents(bet, "stake");
+  return { risked: potOf(stake, flip - 1), paid: isWon ? potOf(stake, flip) : 0n };
+}
+
 const flipCount = ({ flips }) => (Array.isArray(flips) ? Math.min(flips.length, MAX_FLIPS) : 0);
 
 export const koban = {
-  versions: { 1: { replay, redraw } },
+  versions: { 1: { replay, redraw, wouldPay } },
+  stakesOf: (bet) => (bet.call ? [readCents(bet, "stake")] : []),
   steps: ({ flips }) => flips.map(({ face, call }, cursor) => ({ flip: cursor + 1, face, call })),
   stepText: (step) => gettext("flip %(flip)s %(face)s (called %(call)s)", step),
   label: (round) => ngettext("Koban, %(count)s flip", "Koban, %(count)s flips", flipCount(round)),

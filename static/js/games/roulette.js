@@ -7,17 +7,21 @@ import { MAX_KEYS, parseKey } from "./roulette-keys.js";
 
 export const pocketOf = (u) => Math.min(Math.floor(u * 37), 36);
 
+const payoutOf = ({ pockets, returns }, stake, pocket) =>
+  pockets.includes(pocket) ? stake * BigInt(returns) : 0n;
+
 async function* replay(draw, round) {
   const [recorded, pocket] = [readInteger(round, "pocket"), pocketOf(await draw(0))];
   if (recorded !== pocket) yield { code: "wrong_pocket", recorded, due: pocket };
   const keys = new Set();
   let [staked, won] = [0n, 0n];
   for (const bet of readObjects(round, "bets", MAX_KEYS)) {
-    const { text: key, pockets, returns } = parseKey(readText(bet, "key"));
+    const parsed = parseKey(readText(bet, "key"));
+    const key = parsed.text;
     if (keys.has(key)) yield { code: "repeated_key", key };
     keys.add(key);
     const stake = readStake(bet);
-    const due = pockets.includes(pocket) ? stake * BigInt(returns) : 0n;
+    const due = payoutOf(parsed, stake, pocket);
     yield* wrongAmount(bet, "payout", due, { code: "wrong_bet_payout", key });
     staked += stake;
     won += due;
@@ -26,8 +30,17 @@ async function* replay(draw, round) {
   yield* wrongAmount(round, "payout", won);
 }
 
-const redraw = async (draw, step) =>
-  "pocket" in step ? { pocket: pocketOf(await draw(0)) } : step;
+const redraw = async (draw, step) => ("pocket" in step ? { pocket: pocketOf(await draw(0)) } : step);
+
+async function wouldPay(draw, { bets }) {
+  const pocket = pocketOf(await draw(0));
+  let [risked, paid] = [0n, 0n];
+  for (const bet of bets) {
+    risked += readStake(bet);
+    paid += payoutOf(parseKey(bet.key), readStake(bet), pocket);
+  }
+  return { risked, paid };
+}
 
 function stepText({ pocket, key, stake, payout }) {
   if (key === undefined) return gettext("pocket %(pocket)s", { pocket });
@@ -36,7 +49,8 @@ function stepText({ pocket, key, stake, payout }) {
 }
 
 export const roulette = {
-  versions: { 1: { replay, redraw } },
+  versions: { 1: { replay, redraw, wouldPay } },
+  stakesOf: ({ bets }) => bets.map(readStake),
   steps: ({ pocket, bets }) => [
     { pocket },
     ...bets.map(({ key, stake, payout }) => ({ key, stake, payout })),

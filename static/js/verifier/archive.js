@@ -2,7 +2,6 @@
 
 import { commitmentOf, drawsOf } from "./draws.js";
 import { readInteger, readText } from "./fields.js";
-import { parseFile } from "./file.js";
 import { unusable } from "./findings.js";
 import { replayRound } from "./replay.js";
 import { MAX_NONCE, cleanClientSeed, cleanHex } from "./text.js";
@@ -16,11 +15,11 @@ const LONGEST_GAP_LISTED = 20;
 const hasNonce = (entry) => Number.isSafeInteger(entry?.nonce);
 
 /**
- * Throws Unusable if the bytes are not an archive, or its seed is not yet revealed.
+ * Throws Unusable if this is not an archive, or its seed is not yet revealed.
  * Stops, with `hasMoreProblems`, once it has found more problems than it keeps.
  */
-export async function verifyArchive(bytes) {
-  const archive = readArchive(bytes);
+export async function verifyArchive(document) {
+  const archive = readArchive(document);
   const { serverSeed, commitment, clientSeed, entries } = archive;
   const rounds = entries.filter(hasNonce);
   const problems = [];
@@ -34,8 +33,7 @@ export async function verifyArchive(bytes) {
   return { serverSeed, commitment, clientSeed, rounds, problems, hasMoreProblems };
 }
 
-function readArchive(bytes) {
-  const archive = parseFile(bytes);
+function readArchive(archive) {
   if (!isObject(archive) || !("format" in archive)) throw unusable("no_format");
   if (archive.format !== FORMAT) {
     throw unusable("other_format", { format: quoted(archive.format), known: FORMAT });

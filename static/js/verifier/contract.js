@@ -3,11 +3,14 @@
 // versions         By rules version; entries are added, never changed. Each has:
 //   replay(draw, round)   yields a finding for each fault of an archive's round
 //   redraw(draw, step)    the step as the seeds give it
+//   wouldPay(draw, bet)   with stakesOf: the cents that a bet never played `risked` and `paid`
 // steps(round)     What was chosen and drawn, in order, as flat objects. An open round only ever
 //                  adds to them. Browsers store them, so their shape never changes.
 // stepText(step)   A step in words
 // label(round)     A round in a few words. The round may be anything that a file can hold.
 // sentences        By code, the words for the game's own findings
+// stakesOf(bet)    Optional: the stakes that a request names, in cents; none if it risks nothing.
+//                  A bet is the request's fields, over the `stake` of the open round if it has one.
 // drawsUsed(round) Optional: the working marks the draws after these as unplayed
 //
 // `await draw(cursor)` gives that draw of the round, from 0 to 1.

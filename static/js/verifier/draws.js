@@ -1,6 +1,6 @@
 // The hash stream on WebCrypto.
 
-const utf8 = (text) => new TextEncoder().encode(text);
+export const utf8 = (text) => new TextEncoder().encode(text);
 
 export const hasWebCrypto = () => Boolean(globalThis.crypto?.subtle);
 

@@ -1,9 +1,25 @@
 // From a file's bytes to its JSON.
 
+import { gettext } from "../i18n.js";
 import { unusable } from "./findings.js";
+import { Unusable } from "./unusable.js";
 
+const MAX_FILE_MEGABYTES = 256;
 // Parsing takes memory by the value, not the byte. A pair of the largest spins has 8 million.
 const MAX_VALUES = 10_000_000;
+
+export async function bytesOf(file) {
+  if (file.size > MAX_FILE_MEGABYTES * 2 ** 20) {
+    const most = MAX_FILE_MEGABYTES;
+    throw new Unusable(
+      gettext("A browser checks up to %(most)s MB. Use fairhouse verify.", { most }),
+    );
+  }
+  const buffer = await file.arrayBuffer().catch(() => {
+    throw new Unusable(gettext("That could not be read as a file."));
+  });
+  return new Uint8Array(buffer);
+}
 
 export function parseFile(bytes) {
   const text = decode(bytes);

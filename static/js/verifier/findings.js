@@ -1,10 +1,17 @@
-// What can be wrong with an archive of any game. A finding is data, `{ code, ...values }`, with
+// What can be wrong with an archive or with evidence. A finding is data, `{ code, ...values }`, with
 // `nonce` and `game` if it concerns a round. Browsers store findings, so a code keeps its values.
 
 import { gettext, localAmount } from "../i18n.js";
 import { Unusable } from "./unusable.js";
 
 const amounts = ({ recorded, due }) => ({ recorded: localAmount(recorded), due: localAmount(due) });
+
+export const shortly = (commitment) => `${commitment.slice(0, 12)}…`;
+
+export const commitments = ({ promised, given }) => ({
+  promised: shortly(promised),
+  given: given ? shortly(given) : gettext("none"),
+});
 
 export const ARCHIVE_SENTENCES = {
   empty: () => gettext("The archive is empty."),
@@ -61,6 +68,32 @@ export const ARCHIVE_SENTENCES = {
     gettext("The stake is %(recorded)s, but should be %(due)s.", amounts(found)),
   wrong_payout: (found) =>
     gettext("The payout is %(recorded)s, but should be %(due)s.", amounts(found)),
+
+  statement_count: (found) => gettext("The evidence must list 1 to %(most)s statements.", found),
+  not_a_statement: () => gettext("It is not a signed statement."),
+  not_signed: () => gettext("None of these keys signed it, or it was changed afterwards."),
+  unknown_kind: (found) => gettext("Its kind, %(kind)s, is unknown here.", found),
+  unarchived_round: () => gettext("The house signed for this round, but its archive lacks it."),
+  two_versions: (found) =>
+    gettext(
+      "The house signed two versions of this round, which differ in %(fact)s: %(one)s and %(other)s.",
+      found,
+    ),
+  two_client_seeds: ({ one, other }) =>
+    gettext("The house signed two client seeds for this pair: %(one)s and %(other)s.", {
+      one: `"${one}"`,
+      other: `"${other}"`,
+    }),
+  two_promises: ({ one, other }) =>
+    gettext("The house promised two seeds to follow this pair: %(one)s and %(other)s.", {
+      one: shortly(one),
+      other: shortly(other),
+    }),
+  broken_promise: (found) =>
+    gettext(
+      "The house promised that seed %(promised)s would come next, but %(given)s did.",
+      commitments(found),
+    ),
 };
 
 export const unusable = (code, values = {}) =>

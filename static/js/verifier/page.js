@@ -5,16 +5,18 @@ import { gettext, localAmount, ngettext } from "../i18n.js";
 import { verifyArchive } from "./archive.js";
 import { gameOf } from "./contract.js";
 import { hasWebCrypto } from "./draws.js";
+import { isEvidence } from "./evidence.js";
+import { bytesOf, parseFile } from "./file.js";
+import { judgeFile } from "./judging.js";
 import { Unusable, shortened } from "./unusable.js";
 import { problemList, verdictBox, verifiedBox } from "./verdicts.js";
 import { bringIntoView, takeSeeds, workOut } from "./working.js";
 
-const MAX_FILE_MEGABYTES = 256;
 const MAX_FILES = 100;
 const ROUNDS_LISTED_AT_ONCE = 20;
 
 const result = byId("archive-result");
-let latestFiles;
+let latestFiles = [];
 
 function roundRow(verdict, round) {
   const { nonce } = round;
@@ -61,25 +63,15 @@ function roundList(verdict) {
   return element("div", { class: "card table-scroll" }, table, more);
 }
 
-async function bytesOf(file) {
-  if (file.size > MAX_FILE_MEGABYTES * 2 ** 20) {
-    const most = MAX_FILE_MEGABYTES;
-    throw new Unusable(
-      gettext("A browser checks up to %(most)s MB. Use fairhouse verify.", { most }),
-    );
-  }
-  const buffer = await file.arrayBuffer().catch(() => {
-    throw new Unusable(gettext("That could not be read as a file."));
-  });
-  return new Uint8Array(buffer);
-}
-
 function boxOf({ rounds, problems, hasMoreProblems, commitment }, name) {
   const { length } = problems;
   if (!length) {
     const advice = gettext("Compare the commitment with the one that you were shown:");
     const compare = element("p", {}, advice, " ", element("code", {}, commitment));
-    return verifiedBox(rounds.length, name, compare);
+    const limits = gettext(
+      "An archive is not signed, so it cannot show that the house wrote it, or that it holds every bet as it was placed. Evidence can.",
+    );
+    return verifiedBox(rounds.length, name, compare, element("p", { class: "small" }, limits));
   }
   const title = hasMoreProblems
     ? ngettext(
@@ -95,7 +87,9 @@ function boxOf({ rounds, problems, hasMoreProblems, commitment }, name) {
 async function checkFile(file, isAlone) {
   const name = element("p", {}, element("strong", {}, file.name));
   try {
-    const verdict = await verifyArchive(await bytesOf(file));
+    const content = parseFile(await bytesOf(file));
+    if (isEvidence(content)) return await judgeFile(content, name);
+    const verdict = await verifyArchive(content);
     const list = isAlone && verdict.rounds.length ? [roundList(verdict)] : [];
     return { isVerified: !verdict.problems.length, nodes: [boxOf(verdict, name), ...list] };
   } catch (error) {
@@ -137,10 +131,12 @@ function takeArchives() {
     // Or choosing a changed file of the same name would raise no event, and its old verdict stay.
     input.value = "";
   });
+  byId("keys-field").hidden = false;
+  byId("keys").addEventListener("change", () => checkFiles([...latestFiles]));
   // The whole page takes the drop, or a near miss would make the browser open the file.
   for (const type of ["dragover", "dragleave", "drop"]) {
     document.addEventListener(type, (event) => {
-      if (!event.dataTransfer.types.includes("Files")) return;
+      if (!event.dataTransfer.types.includes("Files") || event.target.id === "keys") return;
       event.preventDefault();
       byId("dropzone").classList.toggle("is-over", type === "dragover");
       if (type === "drop") checkFiles([...event.dataTransfer.files]);

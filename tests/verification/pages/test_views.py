@@ -5,11 +5,13 @@ import tracemalloc
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from games.notary.keyring import keyring
 from games.roulette.services import spin
 from games.rounds.rotation import rotate_for_house, rotate_for_player
 from games.seeds.models import Cause
 from tests.forms import submit, text_of
 from tests.playing import active_pair, ride
+from tests.statements import evidence
 from tests.worked_values import VECTORS
 from verification.pages.views import MAX_UPLOAD_BYTES, MAX_UPLOAD_VALUES
 
@@ -85,6 +87,18 @@ def test_an_uploaded_archive_verifies_however_it_was_saved(client, encoding):
 def test_an_uploaded_archive_that_was_changed_names_the_round(client):
     page = upload(client, ARCHIVE.replace('"121.68"', '"121.67"').encode())
     assert "Round 2: The payout is 121.67, but should be 121.68" in text_of(page)
+
+
+def test_uploaded_evidence_is_judged_with_this_houses_keys_alone(client, player):
+    played = spin(player_id=player.pk, bets=[("n:1", 100)])
+    honest, false = (keyring().sign("round", round=played | lie) for lie in ({}, {"pocket": 37}))
+    page = upload(client, json.dumps(evidence([honest])).encode())
+    assert re.search("is consistent .* lets anyone replay: 1[.]", text_of(page))
+    page = upload(client, json.dumps(evidence([honest, false])).encode())
+    assert re.search("contradicted itself .* Round 1: .* differ in pocket", text_of(page))
+    assert f"that testserver publishes: {keyring().jwks()['keys'][0]['kid']}" in text_of(page)
+    page = upload(client, (VECTORS / "evidence/bet-changed.json").read_bytes())
+    assert (page.status_code, "None of these keys signed it" in text_of(page)) == (400, True)
 
 
 def test_each_uploaded_file_is_named_in_its_verdict_and_failures_come_first(client):

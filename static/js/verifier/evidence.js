@@ -1,0 +1,53 @@
+// Judges a file of signed statements: has the house contradicted itself?
+
+import { gettext } from "../i18n.js";
+import { unusable } from "./findings.js";
+import { claimsOf, signerOf } from "./signatures.js";
+import { Testimony } from "./testimony.js";
+import { Unusable, isObject, quoted } from "./unusable.js";
+
+export const EVIDENCE_FORMAT = "fairhouse-evidence/1";
+
+const MAX_STATEMENTS = 200_000;
+const MAX_PROBLEMS = 1000;
+
+export const isEvidence = (document) => isObject(document) && "statements" in document;
+
+function statementsOf({ format, statements }) {
+  if (format !== EVIDENCE_FORMAT) {
+    throw unusable("other_format", { format: quoted(format), known: EVIDENCE_FORMAT });
+  }
+  const count = Array.isArray(statements) ? statements.length : 0;
+  if (count > 0 && count <= MAX_STATEMENTS) return statements;
+  throw unusable("statement_count", { most: MAX_STATEMENTS });
+}
+
+/** Throws Unusable if the file is. The keys must never come from the file. */
+export async function judge(evidence, keys) {
+  const [testimony, signers] = [new Testimony(), new Set()];
+  let [setAside, firstReason] = [0, null];
+  for (const [at, statement] of statementsOf(evidence).entries()) {
+    try {
+      const [signer, claims] = [await signerOf(statement, keys), claimsOf(statement)];
+      signers.add(signer);
+      await testimony.hear(claims);
+    } catch (error) {
+      if (!(error instanceof Unusable)) throw error;
+      setAside += 1;
+      const found = { place: at + 1, reason: error.message };
+      firstReason ??= gettext("Statement %(place)s cannot be judged. %(reason)s", found);
+    }
+  }
+  const problems = [];
+  let [roundsReplayed, roundsUnrevealed] = [0, 0];
+  for (const [commitment, pair] of [...testimony.pairs].sort(([a], [b]) => (a < b ? -1 : 1))) {
+    for (const problem of pair.contradictions()) {
+      if (problems.length === MAX_PROBLEMS) break;
+      problems.push({ ...problem, pair: commitment, restore: pair.wasRestored });
+    }
+    if (pair.archived) roundsReplayed += pair.archived.size;
+    else roundsUnrevealed += pair.rounds.size;
+  }
+  if (firstReason && !problems.length) throw new Unusable(firstReason);
+  return { problems, keys: [...signers].sort(), setAside, roundsReplayed, roundsUnrevealed };
+}

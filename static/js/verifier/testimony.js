@@ -1,0 +1,150 @@
+// All that a house has signed about each seed pair, and where that disagrees with itself.
+
+import { verifyArchive } from "./archive.js";
+import { rulesOf } from "./contract.js";
+import { readInteger, readText } from "./fields.js";
+import { unusable } from "./findings.js";
+import { cleanHex } from "./text.js";
+import { isObject, quoted, shortened } from "./unusable.js";
+
+// What the evidence format compares, in a round and in the objects that it lists. Any other field
+// may differ, so that a release which adds one does not contradict the release before it.
+const FACTS = [
+  ...["game", "rules_version", "bonus", "definition_hash", "pocket", "bets", "flips", "picks"],
+  ...["key", "call", "face", "stake", "payout", "ending"],
+];
+const LONGEST_VALUE_SHOWN = 100;
+
+/** Each fact that is not null as JSON text, or as a list of texts. */
+export function factsOf(round) {
+  const text = (value) => JSON.stringify(value, FACTS);
+  const given = FACTS.map((name) => [name, round[name] ?? null]).filter(([, fact]) => fact !== null);
+  return Object.fromEntries(
+    given.map(([name, fact]) => [name, Array.isArray(fact) ? fact.map(text) : text(fact)]),
+  );
+}
+
+function isFurther(one, other) {
+  if ("payout" in one !== "payout" in other) return "payout" in one;
+  const steps = (facts) => Object.values(facts).filter(Array.isArray).flat().length;
+  return steps(one) > steps(other);
+}
+
+/** A round that was open may since have gained facts, and its lists may have grown. */
+function firstChange(earlier, later) {
+  const shown = (text) => String(text ?? "–").slice(0, LONGEST_VALUE_SHOWN);
+  for (const fact of FACTS) {
+    const both = [earlier[fact], later[fact]];
+    const [before, after] = both.every(Array.isArray) ? both : both.map((value) => [value]);
+    for (let at = 0; at < Math.max(before.length, after.length); at += 1) {
+      if (before[at] !== after[at] && ("payout" in earlier || before[at] !== undefined)) {
+        return { code: "two_versions", fact, one: shown(before[at]), other: shown(after[at]) };
+      }
+    }
+  }
+  return null;
+}
+
+class Pair {
+  clientSeeds = new Set();
+  promised = new Set();
+  // The pairs that came after this one with a client seed of the player's.
+  followers = new Set();
+  // By nonce, the facts of each version of that round.
+  rounds = new Map();
+  // The nonces that every archive holds. Null without an archive.
+  archived = null;
+  // By their JSON, since a file may hold an archive twice.
+  archiveProblems = new Map();
+  wasRestored = false;
+
+  addRound(round) {
+    if (!this.rounds.has(round.nonce)) this.rounds.set(round.nonce, []);
+    this.rounds.get(round.nonce).push(factsOf(round));
+  }
+
+  *contradictions() {
+    const [one, other] = [...this.clientSeeds].sort();
+    if (other !== undefined) yield { code: "two_client_seeds", one, other };
+    const [promised, alsoPromised] = [...this.promised].sort();
+    const [given] = [...this.followers].filter((follower) => follower !== promised).sort();
+    if (alsoPromised) yield { code: "two_promises", one: promised, other: alsoPromised };
+    else if (promised && given) yield { code: "broken_promise", promised, given };
+    yield* this.archiveProblems.values();
+    for (const [nonce, versions] of [...this.rounds].sort(([a], [b]) => a - b)) {
+      if (this.archived && !this.archived.has(nonce)) yield { nonce, code: "unarchived_round" };
+      // If each version leads to the furthest, they all agree with each other.
+      const furthest = versions.reduce((best, next) => (isFurther(next, best) ? next : best));
+      const change = versions.map((version) => firstChange(version, furthest)).find(Boolean);
+      if (change) yield { nonce, ...change };
+    }
+  }
+}
+
+function part(claims, field) {
+  if (isObject(claims[field])) return claims[field];
+  throw unusable("missing_field", { field });
+}
+
+const commitmentIn = (record, field = "server_seed_hash") =>
+  cleanHex(readText(record, field), "commitment");
+
+function requireRules(rounds) {
+  const unknown = rounds.find((round) => !rulesOf(round));
+  if (!unknown) return;
+  const { game, rules_version: version } = unknown;
+  throw unusable("no_rules", { name: quoted(game), version: shortened(version) });
+}
+
+export class Testimony {
+  pairs = new Map();
+
+  /** Throws Unusable if it cannot judge all of the statement. What it could read counts. */
+  async hear(claims) {
+    if (claims.kind === "seeds") return this.#hearSeeds(claims);
+    if (claims.kind === "archive") return this.#hearArchive(part(claims, "archive"));
+    if (claims.kind !== "round") throw unusable("unknown_kind", { kind: quoted(claims.kind) });
+    const round = part(claims, "round");
+    readInteger(round, "nonce");
+    this.#pairOf(round).addRound(round);
+    requireRules([round]);
+  }
+
+  #pair(commitment) {
+    if (!this.pairs.has(commitment)) this.pairs.set(commitment, new Pair());
+    return this.pairs.get(commitment);
+  }
+
+  #pairOf(record) {
+    const clientSeed = readText(record, "client_seed");
+    const pair = this.#pair(commitmentIn(record));
+    pair.clientSeeds.add(clientSeed);
+    pair.wasRestored ||= record.retired_because === "restore";
+    return pair;
+  }
+
+  #hearSeeds(claims) {
+    const active = part(claims, "active");
+    const promised = commitmentIn(claims, "next_server_seed_hash");
+    this.#pairOf(active).promised.add(promised);
+    const isFirst = (claims.previous_server_seed_hash ?? null) === null;
+    if (active.client_seed_source === "player" && !isFirst) {
+      const previous = commitmentIn(claims, "previous_server_seed_hash");
+      this.#pair(previous).followers.add(commitmentIn(active));
+    }
+  }
+
+  async #hearArchive(archive) {
+    const { rounds, problems } = await verifyArchive(archive);
+    const pair = this.#pairOf(archive);
+    for (const round of rounds) pair.addRound(round);
+    const nonces = rounds.map(({ nonce }) => nonce);
+    pair.archived = new Set(nonces.filter((nonce) => pair.archived?.has(nonce) ?? true));
+    // A game that is newer than this judge is no fault of the house's.
+    const unknown = new Set(rounds.filter((round) => !rulesOf(round)).map(({ nonce }) => nonce));
+    for (const problem of problems.filter(({ nonce }) => !unknown.has(nonce))) {
+      pair.archiveProblems.set(JSON.stringify(problem), problem);
+    }
+    requireRules(rounds);
+  }
+}
