@@ -20,7 +20,7 @@ const CAUSES = {
     !id && me.balance && total(stakes) > centsOf(me.balance),
   invalid_stake: ({ stakes }) => stakes.some((c) => c < table().leastCents || c > table().mostCents),
   ride_open: ({ game, me }) => me.open_rounds?.some((round) => round.game === game),
-  ride_closed: ({ id, me }) => me.open_rounds?.every((round) => round.id !== id),
+  ride_closed: ({ id, me }) => id && me.open_rounds?.every((round) => round.id !== id),
   stale_flip: ({ id, game, steps, me }) =>
     me.open_rounds?.some((round) => round.id === id && gameOf({ game }).steps(round).length > steps),
   seed_changed: ({ commitment }) => knownPair(commitment).wasRevealed,
