@@ -1,13 +1,16 @@
 """`fairhouse serve`: the web server, the workers and the scheduler, together or one at a time."""
 
 import argparse
+import atexit
 import errno
 import http.client
 import logging
 import os
+import shutil
 import signal
 import socket
 import sys
+import tempfile
 from contextlib import ExitStack
 from ipaddress import ip_address
 
@@ -122,10 +125,16 @@ def _children(options: argparse.Namespace) -> dict[str, Child]:
         f"--hostname=main-{os.getpid()}@%h",
     ]
     odds_worker = [*worker, "--queues=odds", "--concurrency=1", f"--hostname=odds-{os.getpid()}@%h"]
-    threads = {"FAIRHOUSE_WEB_THREADS": str(options.web_threads)}
+    variables = {"FAIRHOUSE_WEB_THREADS": str(options.web_threads)}
+    if settings.FAIRHOUSE_METRICS_TOKEN and options.only in (None, "web"):
+        # The web processes keep their counts here, so that any one of them can report them all.
+        folder = variables["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(
+            prefix="fairhouse-metrics-"
+        )
+        atexit.register(shutil.rmtree, folder, ignore_errors=True)
     return {
         # Killed outright, granian would leave its processes holding the port.
-        "web": Child("web server", web, threads, orphan_signal=signal.SIGTERM),
+        "web": Child("web server", web, variables, orphan_signal=signal.SIGTERM),
         "worker": Child("worker", main_worker),
         # A process of its own, because one worker shares its slots between its queues.
         "odds": Child("odds worker", odds_worker),

@@ -25,6 +25,7 @@ FAIRHOUSE_SEED_KEYS = environment.text("FAIRHOUSE_SEED_KEYS")
 FAIRHOUSE_SEED_KEY_FILE = FAIRHOUSE_DATA_DIR / "seed.key"
 FAIRHOUSE_CURRENCY = environment.text("FAIRHOUSE_CURRENCY", "play money")
 FAIRHOUSE_ALERT_EMAILS = environment.words("FAIRHOUSE_ALERT_EMAILS")
+FAIRHOUSE_METRICS_TOKEN = environment.text("FAIRHOUSE_METRICS_TOKEN")
 FAIRHOUSE_PROXY_COUNT = environment.whole_number("FAIRHOUSE_PROXY_COUNT", most=10)
 # `serve` sets this for its web server, and for no other process.
 FAIRHOUSE_WEB_THREADS = environment.whole_number("FAIRHOUSE_WEB_THREADS", most=64)
@@ -85,6 +86,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "games.web.middleware.ClientAddressMiddleware",
     "games.web.logs.RequestLogMiddleware",
+    "config.metrics.MetricsMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -226,7 +228,7 @@ if FAIRHOUSE_PROXY_COUNT:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
 if FAIRHOUSE_PRODUCTION:
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
-    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^readyz$"]
+    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^readyz$", "^metrics$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 

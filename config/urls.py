@@ -2,10 +2,12 @@ from django.urls import URLPattern, URLResolver, include, path
 from django.views.i18n import set_language
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
+from config.metrics import metrics
 from games.house import health
 from games.notary.views import public_keys
 from games.rounds.contract import GAMES
 from games.web.languages import script_messages
+from verification.backoffice.personal_data.views import own_data
 
 api_patterns: list[URLPattern | URLResolver] = [
     *(path("", include(game.api_urls)) for game in GAMES.values()),
@@ -24,6 +26,9 @@ urlpatterns = [
     path(".well-known/jwks.json", public_keys, name="public_keys"),
     path("healthz", health.alive, name="healthz"),
     path("readyz", health.ready, name="readyz"),
+    path("metrics", metrics, name="metrics"),
+    path("brand/", include("games.house.urls")),
+    path("account/data.json", own_data, name="own_data"),
     path("", include("games.lobby.urls")),
     path("", include("games.partners.urls")),
     path("language/", set_language, name="set_language"),

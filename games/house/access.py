@@ -16,8 +16,13 @@ from games.storage import clock
 
 
 def subject_of(account: Player) -> str:
-    """How the event log names an account."""
-    return f"{'staff' if account.is_staff else 'player'} {account.username}"
+    """How the event log names an account. Nothing leaves the log, so a player is a number."""
+    return f"staff {account.username}" if account.is_staff else f"player #{account.pk}"
+
+
+def refuse_if_closed(player: Player) -> None:
+    if not player.is_active:
+        raise Refusal(Code.INVALID_REQUEST, "This account is closed for good.")
 
 
 def block_player(*, player_id: int, actor: Player, reason: str) -> bool:
@@ -34,6 +39,10 @@ def unblock_player(*, player_id: int, actor: Player, reason: str) -> bool:
 def issue_password_reset(*, player_id: int, actor: Player, reason: str) -> dict[str, str]:
     """The `uidb64` and `token` of a link that works once. Neither is stored or logged."""
     with _lock_a_player_not_staff(player_id) as player:
+        if player.partner_id:
+            raise Refusal(
+                Code.INVALID_REQUEST, "A partner's player signs in at the partner's site."
+            )
         if player.is_guest:
             raise Refusal(Code.INVALID_REQUEST, "A guest has no password to reset.")
         record_event(
@@ -74,4 +83,5 @@ def _lock_a_player_not_staff(player_id: int) -> Iterator[Player]:
     with lock_player(player_id) as player:
         if player.is_staff or player.is_superuser:
             raise Refusal(Code.FORBIDDEN, "That is a staff account, not a player's.")
+        refuse_if_closed(player)
         yield player

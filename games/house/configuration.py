@@ -1,14 +1,17 @@
 """Changing the house's settings and a table's, with a record of what they were."""
 
+import hashlib
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import Model
 
 from games.core.cents import format_cents
 from games.core.refusals import Code, Refusal
 from games.house.events import record_event
-from games.house.models import House, Table
+from games.house.logos import media_type_of
+from games.house.models import Front, House, Table
 from games.house.reasons import clean_reason
 from games.players.models import Player
 
@@ -25,7 +28,20 @@ def change_table(*, game: str, actor: Player, reason: str, **values: int | bool)
     _change(table, values, actor=actor, reason=reason)
 
 
-def _change(row: House | Table, values: dict[str, Any], *, actor: Player, reason: str) -> None:
+@transaction.atomic
+def change_front(
+    *, actor: Player, reason: str, logo: bytes | None = None, **values: str | bool
+) -> None:
+    """An empty `logo` removes it. The log holds a logo's digest, not its bytes."""
+    front, _ = Front.objects.select_for_update().get_or_create(pk=1)
+    if logo is not None:
+        values["logo_type"] = media_type_of(logo) if logo else ""
+        values["logo_digest"] = hashlib.sha256(logo).hexdigest()[:16] if logo else ""
+        Front.objects.update(logo=logo)
+    _change(front, values, actor=actor, reason=reason)
+
+
+def _change(row: Model, values: dict[str, Any], *, actor: Player, reason: str) -> None:
     changed = [name for name, value in values.items() if getattr(row, name) != value]
     if not changed:
         raise Refusal(Code.INVALID_REQUEST, "Nothing changed: those are the settings already.")
@@ -47,7 +63,7 @@ def _change(row: House | Table, values: dict[str, Any], *, actor: Player, reason
     )
 
 
-def _logged(row: House | Table, names: list[str]) -> dict[str, Any]:
+def _logged(row: Model, names: list[str]) -> dict[str, Any]:
     values = {name: getattr(row, name) for name in names}
     return {
         name.removesuffix("_cents"): format_cents(value) if name.endswith("_cents") else value

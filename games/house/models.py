@@ -1,9 +1,19 @@
+from typing import ClassVar
+
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.serializers.json import DjangoJSONEncoder
-from django.core.validators import MaxValueValidator, MinValueValidator
+from django.core.validators import (
+    MaxValueValidator,
+    MinValueValidator,
+    RegexValidator,
+    URLValidator,
+)
 from django.db import models
+from django.templatetags.static import static
+from django.urls import reverse
 
+from games.house.accents import ACCENT_PATTERN, DEFAULT_ACCENT
 from games.storage import clock
 
 # Ten million: even a top Koban ride on such a stake stays far inside what amounts can hold.
@@ -36,6 +46,7 @@ class House(models.Model):
 
     class Meta:
         verbose_name = verbose_name_plural = "house settings"
+        permissions = [("start_signing_key", "Can start a new signing key")]
         constraints = [models.CheckConstraint(condition=models.Q(id=1), name="one_house")]
 
     def __str__(self) -> str:
@@ -78,6 +89,75 @@ class Table(models.Model):
         limits = [self.min_stake_cents, self.max_stake_cents, self.max_round_cents]
         if None not in limits and limits != sorted(limits):
             raise ValidationError("The limits must rise: least stake, most stake, most per round.")
+
+
+def _link_to(page: str) -> "models.CharField[str, str]":
+    only_the_web = URLValidator(["https", "http"], message="Give a whole address, from https://.")
+    return models.CharField(
+        f"link to the {page}", max_length=500, blank=True, validators=[only_the_web]
+    )
+
+
+class Front(models.Model):
+    """The front of house: its brand, and its ways in. Apart from `House`, which every bet reads."""
+
+    id = models.PositiveSmallIntegerField(primary_key=True, default=1, editable=False)
+    name = models.CharField(max_length=40, default="Fairhouse")
+    accent = models.CharField(
+        "accent colour",
+        max_length=7,
+        default=DEFAULT_ACCENT,
+        validators=[RegexValidator(rf"^#{ACCENT_PATTERN}\Z", "Give a colour such as #e6be63.")],
+        help_text="Buttons take it as it is. For text it is lightened until it can be read.",
+    )
+    footer_text = models.CharField(
+        max_length=500,
+        blank=True,
+        help_text="Plain text, in place of “… takes no payments and pays nothing out.”",
+    )
+    imprint_url = _link_to("imprint")
+    privacy_url = _link_to("privacy notice")
+    terms_url = _link_to("terms")
+    logo = models.BinaryField(default=b"", blank=True)
+    logo_type = models.CharField(max_length=20, blank=True, editable=False)
+    logo_digest = models.CharField(max_length=16, blank=True, editable=False)
+    allows_guests = models.BooleanField("visitors may play as guests", default=True)
+    allows_sign_up = models.BooleanField("visitors and guests may sign up", default=True)
+    shows_odds_lab = models.BooleanField("players see a link to the odds lab", default=True)
+    shows_api = models.BooleanField("players see links to the API", default=True)
+
+    _last_read: ClassVar["Front | None"] = None
+
+    class Meta:
+        verbose_name = verbose_name_plural = "front of house"
+        default_permissions = ("view", "change")
+        constraints = [models.CheckConstraint(condition=models.Q(id=1), name="one_front")]
+
+    def __str__(self) -> str:
+        return "Front of house"
+
+    @classmethod
+    def current(cls) -> "Front":
+        front = cls._last_read = cls.objects.defer("logo").first() or cls()
+        return front
+
+    @classmethod
+    def last_read(cls) -> "Front":
+        """As this process last saw it, with no query."""
+        return cls._last_read or cls()
+
+    @property
+    def logo_url(self) -> str:
+        if not self.logo_digest:
+            return static("art/mark.svg")
+        return reverse("brand:logo", args=[self.logo_digest])
+
+    @property
+    def stylesheet_url(self) -> str:
+        """Empty for the default accent, whose shades tokens.css has."""
+        return (
+            "" if self.accent == DEFAULT_ACCENT else reverse("brand:accent", args=[self.accent[1:]])
+        )
 
 
 class Event(models.Model):

@@ -12,7 +12,7 @@ from django.db import IntegrityError, transaction
 
 from games.core.messages import Message
 from games.core.refusals import Code, Refusal
-from games.house.models import House
+from games.house.models import Front, House
 from games.players.locking import lock_player
 from games.players.models import Player, folded
 from games.seeds import lifecycle
@@ -26,6 +26,7 @@ _TAKEN = Message("That username is taken. Choose another.")
 
 
 def sign_up(*, username: str, password: str) -> Player:
+    refuse_unless_sign_up_is_open()
     name, password_hash = _checked_credentials(username, password)
     with _refusing_a_taken_name():
         return open_account(
@@ -33,13 +34,21 @@ def sign_up(*, username: str, password: str) -> Player:
         )
 
 
+def refuse_unless_sign_up_is_open() -> None:
+    if not Front.current().allows_sign_up:
+        raise Refusal(Code.FORBIDDEN, Message("This house does not take sign-ups."))
+
+
 def create_guest() -> Player:
+    if not Front.current().allows_guests:
+        raise Refusal(Code.FORBIDDEN, Message("This house does not take guests. Please sign in."))
     name = f"guest-{secrets.token_hex(5)}"
     return open_account(Player(username=name, password=make_password(None), is_guest=True))
 
 
 def keep_guest_account(*, player_id: int, username: str, password: str) -> Player:
     """Gives a guest a name and a password. Balance, rounds and limits stay as they are."""
+    refuse_unless_sign_up_is_open()
     name, password_hash = _checked_credentials(username, password)
     with _refusing_a_taken_name(), lock_player(player_id) as player:
         if not player.is_guest:

@@ -21,7 +21,7 @@ from games.rounds.models import Round
 from games.rounds.records import round_records, rounds_of
 from games.rounds.sitting import keep_sitting, wallet_of
 from games.storage import clock
-from games.web.errors import status_of
+from games.web.errors import REFUSAL_HEADER, status_of
 from games.web.throttles import throttle
 from games.web.wording import translated
 
@@ -77,7 +77,9 @@ def render_refusable(
         problem = _(
             "That form had already been sent, so nothing more was done. This page is fresh."
         )
-    return render(request, template, {**context, "problem": problem}, status=status_of(refusal))
+    page = render(request, template, {**context, "problem": problem}, status=status_of(refusal))
+    page[REFUSAL_HEADER] = refusal.code.value
+    return page
 
 
 def recent_rounds(player: Player, *, game: str, count: int) -> list[Record]:

@@ -22,6 +22,8 @@ from games.web.wording import translated
 logger = logging.getLogger(__name__)
 
 API_PREFIX = "/api/"
+# Holds a refusal's code, whether the body is JSON or a page. The metrics count it.
+REFUSAL_HEADER = "X-Refusal"
 
 _STATUS = {
     Code.INVALID_REQUEST: 400,
@@ -103,9 +105,11 @@ def server_error(request: HttpRequest) -> HttpResponse:
     if outage := as_outage(sys.exception()):
         return refusal_response(request, outage)
     detail = Message("The house made an error, and has logged it.")
+    headers = {REFUSAL_HEADER: "server_error"}
     if request.path.startswith(API_PREFIX):
-        return JsonResponse({"code": "server_error", "detail": translated(detail)}, status=500)
-    return HttpResponse(_page(request, detail, 500), status=500)
+        body = {"code": "server_error", "detail": translated(detail)}
+        return JsonResponse(body, status=500, headers=headers)
+    return HttpResponse(_page(request, detail, 500), status=500, headers=headers)
 
 
 def as_outage(error: BaseException | None) -> Refusal | None:
@@ -149,11 +153,12 @@ def _body(refusal: Refusal) -> dict[str, str]:
 
 
 def _headers(refusal: Refusal) -> dict[str, str]:
+    headers = {REFUSAL_HEADER: refusal.code.value}
     if refusal.code is Code.NOT_AUTHENTICATED:
-        return {"WWW-Authenticate": "Token"}
+        headers["WWW-Authenticate"] = "Token"
     if refusal.retry_after_seconds is not None:
-        return {"Retry-After": str(refusal.retry_after_seconds)}
-    return {}
+        headers["Retry-After"] = str(refusal.retry_after_seconds)
+    return headers
 
 
 def _messages(detail: Any, place: str = "") -> Iterator[str]:

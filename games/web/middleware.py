@@ -17,7 +17,7 @@ logger = logging.getLogger(__name__)
 
 MAX_BODY_BYTES = 256 * 2**10
 _MAX_DRAINED_BYTES = 64 * 2**20
-_PROBES = ("/healthz", "/readyz")
+PROBES = ("/healthz", "/readyz", "/metrics")
 
 View = TypeVar("View")
 
@@ -55,8 +55,8 @@ class ClientAddressMiddleware(Middleware):
 
 class HostAndSlashMiddleware(CommonMiddleware):
     def process_request(self, request: HttpRequest) -> HttpResponsePermanentRedirect | None:
-        # A load balancer probes by address, which is not among the allowed hosts.
-        return None if request.path in _PROBES else super().process_request(request)
+        # A load balancer or a monitor probes by address, which is not among the allowed hosts.
+        return None if request.path in PROBES else super().process_request(request)
 
     def should_redirect_with_slash(self, request: HttpRequest) -> bool:
         # A client follows a redirect with a GET, and its body would be lost without a word.

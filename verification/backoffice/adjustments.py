@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from games.core.cents import display_cents, format_cents
 from games.core.refusals import Code, Refusal
-from games.house.access import subject_of
+from games.house.access import refuse_if_closed, subject_of
 from games.house.events import record_event
 from games.house.models import MAX_SETTING_CENTS
 from games.house.reasons import clean_reason
@@ -22,6 +22,7 @@ def request_adjustment(
         detail = f"An adjustment is 0.01 to {display_cents(MAX_SETTING_CENTS)}, up or down."
         raise Refusal(Code.INVALID_REQUEST, detail)
     with take_seat(player_id) as seat:
+        refuse_if_closed(seat.player)
         refuse_unless_covered(seat.wallet, -amount_cents)
         adjustment = Adjustment.objects.create(
             player=seat.player,

@@ -1,5 +1,6 @@
 """The sidebar: each person sees the pages that they may open."""
 
+import re
 from typing import Any
 
 from django.urls import reverse
@@ -42,6 +43,7 @@ _SECTIONS: dict[str, list[tuple[str, str, str, str | None]]] = {
     ],
     "Access": [
         ("Staff", "badge", "backoffice_staff_changelist", _ADMINISTRATORS),
+        ("Partners", "handshake", "partners_partner_changelist", "partners.view_partner"),
         ("Your API tokens", "password", "players_token_changelist", _ANYONE),
     ],
 }
@@ -62,9 +64,9 @@ def sidebar(request: Any) -> list[dict[str, Any]]:
                 sections.setdefault(section, []).append(item | {"active": False})
 
     # The longest link that the address starts with: one page's address may extend another's.
-    # Tables are shown on the house's page.
+    # Tables and the front are shown on the house's page.
     items = [item for section in sections.values() for item in section]
-    path = request.path.replace("/house/table/", "/house/house/")
+    path = re.sub("/house/(table|front)/", "/house/house/", request.path)
     if around := [item for item in items[1:] if path.startswith(item["link"])]:
         max(around, key=lambda item: len(item["link"]))["active"] = True
     items[0]["active"] = request.path == items[0]["link"]

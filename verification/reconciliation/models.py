@@ -5,6 +5,7 @@ from django.urls import reverse
 from games.house.models import House
 from games.partners.models import Partner
 from games.storage import clock
+from verification.reconciliation.checks.findings import Finding, with_names
 
 
 class ReportStatus(models.TextChoices):
@@ -90,6 +91,10 @@ class Report(Request):
 
     def get_absolute_url(self) -> str:
         return reverse("admin:reconciliation_report_change", args=[self.pk])
+
+    @property
+    def named_findings(self) -> list[Finding]:
+        return with_names(self.findings)
 
     @property
     def provisional(self) -> bool:

@@ -91,6 +91,7 @@ def sign_up(request: HttpRequest) -> HttpResponse:
     guest = request.user if isinstance(request.user, Player) and request.user.is_guest else None
     if request.user.is_authenticated and not guest:
         return redirect("lobby:account")
+    accounts.refuse_unless_sign_up_is_open()
     form = SignUpForm(request.POST or None)
     if form.is_valid():
         with refusal_shown_on(form):

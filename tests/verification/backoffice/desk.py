@@ -37,7 +37,7 @@ class Desk:
     def rows(self, name, **query):
         return list(self.get(f"{name}_changelist", **query).context["cl"].result_list)
 
-    def post(self, name, *args, **data):
+    def post(self, name, /, *args, **data):
         return self.client.post(reverse(f"admin:{name}", args=args), data, follow=True)
 
 

@@ -34,6 +34,7 @@ def test_a_players_events_name_them_and_are_all_found(operator, player, as_relea
     operator.post("house_house_close", 1, reason="Nobody's")
     if as_release_1_0_stored_them:
         with unguarded():
+            Event.objects.filter(subject=f"player #{player.pk}").update(subject=f"player {player}")
             Event.objects.update(player=None)
 
     assert operator.rows("house_event", q=player.username.upper()) == theirs

@@ -31,7 +31,11 @@ ADMINS = {
     for model, model_admin in admin.site._registry.items()
     if isinstance(model_admin, OfficeAdmin)
 }
-LISTS = [name for name in ADMINS if not name.startswith(("house_house", "house_table", "recon"))]
+LISTS = [
+    name
+    for name in ADMINS
+    if not name.startswith(("house_house", "house_table", "house_front", "recon"))
+]
 
 
 def add_one_of_everything(actor):
@@ -138,7 +142,7 @@ def test_finance_reads_everything_and_may_use_no_action_but_its_own_tokens(finan
         finance.post(f"{name}_{method}", *[1] * (method in model_admin.actions_detail)).status_code
         for name, model_admin in ADMINS.items()
         for method in (*model_admin.actions_list, *model_admin.actions_detail)
-        if name not in ("players_token", "reconciliation_report")
+        if name not in ("players_token", "reconciliation_report", "reconciliation_chart")
     }
     assert replies == {403}
     finance.post(
@@ -153,7 +157,7 @@ def test_finance_reads_everything_and_may_use_no_action_but_its_own_tokens(finan
 
 def test_staff_in_no_group_and_players_see_nothing(player):
     newcomer = Desk(staff_member())
-    names = set(ADMINS) - {"players_token", "house_table"}
+    names = set(ADMINS) - {"players_token", "house_table", "house_front"}
     assert {newcomer.get(f"{name}_changelist").status_code for name in names} == {403}
     assert "GGR" not in newcomer.read("index")
     assert {Desk(player).get(f"{name}_changelist").status_code for name in ADMINS} == {302}

@@ -9,8 +9,13 @@ from games.core.refusals import Refusal
 from games.house.access import issue_password_reset
 from games.house.models import Event
 from games.koban.services import cash_out
+from games.partners.models import Partner
+from games.partners.players import find_or_open_player
 from games.players.safer_play import take_break
+from games.rounds.betting import take_seat
 from games.wallet.models import Kind
+from games.wallet.services import deposit, withdraw
+from tests.forms import text_of
 from tests.playing import balance, ride, set_balance
 from tests.verification.backoffice.desk import logged, shown_secret, staff_member, winning_spin
 from verification.backoffice.adjustments import approve_adjustment, request_adjustment
@@ -148,3 +153,24 @@ def test_approvals_at_the_same_moment_pay_once(transactional_db, player):
     for thread in threads:
         thread.join()
     assert (balance(player), len(refused)) == (1_005_00, 3)
+
+
+def test_a_partners_player_shows_their_id_and_the_coins_that_came_and_went(operator):
+    partner = Partner.objects.create(name="Lantern")
+    player = find_or_open_player(partner, "user-7")
+    for move, reference, cents in [
+        (deposit, "a", 30_00),
+        (deposit, "b", 12_50),
+        (withdraw, "c", 5_00),
+    ]:
+        with take_seat(player.pk) as seat:
+            move(seat.wallet, partner_id=partner.pk, reference=reference, cents=cents, at=seat.now)
+
+    page = text_of(operator.get("players_player_change", player.pk))
+
+    assert "Partner Lantern Their id user-7 Deposited 42.50 Withdrawn 5.00" in page
+    assert "Withdrawal wallet → partner 5.00 37.50 Lantern, reference c" in page
+    assert "password-reset" not in page
+    assert operator.rows("players_player", q="user-7") == [player]
+    assert [row.amount_cents for row in operator.rows("wallet_transfer", q="b")] == [12_50]
+    assert [row.reason for row in operator.rows("wallet_transfer", kind="deposit")] == ["b", "a"]

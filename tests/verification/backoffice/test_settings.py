@@ -5,7 +5,7 @@ from games.house.models import House, Table
 from games.koban.services import buy, cash_out, flip
 from games.roulette.services import spin
 from tests.playing import coming_faces, ride
-from tests.verification.backoffice.desk import logged
+from tests.verification.backoffice.desk import form_of, logged
 
 LIMITS = {"min_stake_cents": "0.10", "max_stake_cents": "1,000.00", "max_round_cents": "5,000.00"}
 
@@ -83,3 +83,22 @@ def test_saving_settings_does_not_reopen_a_house_that_was_closed_meanwhile(opera
 
 def test_a_game_that_does_not_exist_has_no_table(operator):
     assert operator.post("house_table_close", "poker", reason="Why not").status_code == 404
+
+
+def test_staff_see_the_public_keys_and_an_operator_starts_one_new_key(operator, finance, client):
+    def published():
+        return [key["kid"] for key in client.get("/.well-known/jwks.json").json()["keys"]]
+
+    (first,) = published()
+    form = form_of(operator.get("house_house_new_signing_key", 1)) | {"reason": "Yearly"}
+    assert finance.post("house_house_new_signing_key", 1, **form).status_code == 403
+    for _ in range(2):
+        operator.post("house_house_new_signing_key", 1, **form)
+
+    old, new = published()
+    page = finance.read("house_house_changelist")
+    assert old == first
+    assert page.index(new) < page.index("earlier")
+    assert page.index(new) < page.index(old)
+    (event,) = logged("signing_key_started")
+    assert new in operator.post("house_event_subject", event.pk).text

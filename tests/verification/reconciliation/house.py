@@ -53,7 +53,7 @@ def tamper(*statements):
 
 
 def details(report, check=None):
-    return " ".join(f["detail"] for f in report.findings if check in (None, f["check"]))
+    return " ".join(f["detail"] for f in report.named_findings if check in (None, f["check"]))
 
 
 def member_of(group, username):

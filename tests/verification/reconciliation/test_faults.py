@@ -358,5 +358,5 @@ def test_a_flood_of_one_fault_is_counted_and_hides_no_other(db):
     report = reconciled()
     unlisted = Round.objects.filter(game="roulette").count() - findings.MOST_NAMED
     assert f"{unlisted} more of this kind" in details(report, "replay")
-    named = {f["player"] for f in report.findings if f["check"] == "balance"}
+    named = {f["player"] for f in report.named_findings if f["check"] == "balance"}
     assert named == set(Player.objects.values_list("username", flat=True))

@@ -174,7 +174,7 @@ def test_any_range_verifies_with_rides_carried_in_and_out_and_days_not_yet_repor
 
 def test_it_holds_no_name_and_nothing_that_is_unrevealed(played, player, finance):
     tamper(f"UPDATE wallet_wallet SET balance_cents = 1 WHERE player_id = {player.pk}")
-    assert "player1st" in str(reconciled(day(1)).findings)
+    assert "player1st" in str(reconciled(day(1)).named_findings)
     approvals.sign_off(report=Report.objects.get(date=day(2)), actor=finance)
     files = files_of()
     hidden = [unseal(pair) for pair in SeedPair.objects.exclude(state=State.REVEALED)]

@@ -163,7 +163,9 @@ def test_a_player_who_wins_30_flips_of_30_among_1000_honest_ones_is_named(player
             ride(player, wins=10, stake_cents=10)
     report = reconciled()
     assert report.status == "investigate"
-    assert [f["player"] for f in report.findings if f["check"] == "player_luck"] == ["player1st"]
+    assert [f["player"] for f in report.named_findings if f["check"] == "player_luck"] == [
+        "player1st"
+    ]
 
 
 @pytest.mark.parametrize("stake", [10, 37, 100, 100_000])

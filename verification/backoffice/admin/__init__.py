@@ -10,6 +10,7 @@ from verification.backoffice.admin import (  # noqa: F401
     adjustments,
     chart,
     events,
+    front,
     house,
     ledger,
     partners,

@@ -32,6 +32,8 @@ class FormAction:
     # Only decides whether the button shows. The service decides whether the thing may be done.
     offered: Callable[[Any, Any], bool] = lambda row, user: True
     danger: bool = False
+    # Makes a download of the row, which is the reply in place of the outcome.
+    then_send: Callable[[Any], Any] | None = None
     template: str = "backoffice/action.html"
     name: str = ""
 
@@ -79,15 +81,19 @@ class FormAction:
         page = partial(admin.page, request, title=self.label, opts=admin.opts, back=back)
         # A list's own form, which brings the ticked rows, names the button that was pressed.
         sent = request.method == "POST" and "index" not in request.POST
-        form, problem = self.form(request.POST.copy() if sent else None), ""
+        form, problem = self.form(request.POST.copy(), request.FILES) if sent else self.form(), ""
         if form.is_valid():
             key = request.POST.get("form_key") or self.new_key()
-            text = repr([key, request.user.pk, request.get_full_path(), list(request.POST.lists())])
+            files = [list(file.chunks()) for file in request.FILES.values()]
+            fields = [*request.POST.lists(), *files]
+            text = repr([key, request.user.pk, request.get_full_path(), fields])
             try:
                 outcome = submit_once(about=admin.model, form_text=text, act=act_unless_stale)
             except Refusal as refusal:
                 problem = refusal.detail
             else:
+                if self.then_send:
+                    return self.then_send(find())
                 if outcome.secret:
                     return page("backoffice/secret.html", outcome=outcome)
                 list(messages.get_messages(request))  # A first click's message may be unread.

@@ -3,16 +3,15 @@ from datetime import datetime
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Case, OuterRef, Q, QuerySet, Subquery, UUIDField, Value, When
-from django.db.models.functions import Cast, Coalesce, Concat, Replace, Substr
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, path
 from django.utils.html import format_html
 from django.utils.text import Truncator, capfirst
 
-from games.house.access import subject_of
 from games.house.models import Event, House
+from games.partners.models import Partner
 from games.players.models import Player
 from games.rounds.models import Round
 from games.seeds.models import SeedPair
@@ -20,12 +19,12 @@ from verification.backoffice import cells
 from verification.backoffice.admin.base import OfficeAdmin
 from verification.backoffice.admin.filters import ChoiceFilter, DayFilter
 from verification.backoffice.cells import Panel, column
+from verification.backoffice.event_owners import events_about, owner_id
 from verification.backoffice.models import Adjustment, Rotation, Staff
 from verification.reconciliation.models import Report
 from verification.reviews.models import Review
 
 _LONG_ID = re.compile(r"([0-9a-f]{8})[0-9a-f-]{28,}")
-_ROUND_ACTIONS = ("payout_approved", "payout_flagged", "flag_closed", "ride_cashed_out")
 
 
 class ActorFilter(ChoiceFilter):
@@ -39,50 +38,23 @@ class ActorFilter(ChoiceFilter):
         return queryset.filter(actor__in=list(staff))
 
 
-def _owner_id() -> Coalesce:
-    """An event's player. Release 1.0 stored none, and the log cannot be edited: ask the subject."""
-
-    def owner(kind: str, rows: QuerySet[Any], field: str = "player") -> When:
-        return When(subject__startswith=f"{kind} ", then=Subquery(rows.values(field)[:1]))
-
-    def after(kind: str) -> Substr:
-        return Substr(OuterRef("subject"), len(kind) + 2)
-
-    round_id = Cast(Replace(after("round"), Value("-")), UUIDField())
-    by_subject = Case(
-        owner("round", Round.objects.filter(public_id=round_id)),
-        owner("pair", SeedPair.objects.filter(server_seed_hash=after("pair"))),
-        owner("player", Player.objects.filter(username=after("player")), "pk"),
-        output_field=Player._meta.pk,
-    )
-    return Coalesce("player", by_subject, output_field=Player._meta.pk)
-
-
-def _events_about(account: Player) -> QuerySet[Any]:
-    """A union, because an index serves each part but none would serve them joined by OR."""
-    ids = Event.objects.values("pk")
-    pairs = account.seed_pairs.values(subject=Concat(Value("pair "), "server_seed_hash"))
-    about_rounds = ids.filter(player=None, action__in=_ROUND_ACTIONS).alias(owner_id=_owner_id())
-    return ids.filter(Q(actor=account) | Q(player=account) | Q(subject=subject_of(account))).union(
-        ids.filter(subject__in=pairs), about_rounds.filter(owner_id=account.pk)
-    )
-
-
-def _subject_row(event: Event) -> Any:
+def _subject_row(event: Any) -> Any:
     kind, _, name = event.subject.partition(" ")
     if event.action.startswith("adjustment_") and event.after:
         return Adjustment.objects.filter(pk=event.after["adjustment"]).first()
-    if event.action == "settings_changed":
+    if event.action in ("settings_changed", "signing_key_started"):
         return House.current()
     if report := re.fullmatch(r"Report for ([\d-]+)(?:, version (\d+))?", event.subject):
         versions = Report.objects.filter(date=report[1]).order_by("version")
         return (versions.filter(version=report[2]) if report[2] else versions).last()
+    if kind == "player":
+        return Player.objects.filter(pk=event.owner_id).first()
     if kind == "round":
         review = Review.objects.filter(round__public_id=name).first()
         return review or Round.objects.filter(public_id=name).first()
     fields: dict[str, tuple[Any, str]] = {
         "pair": (SeedPair, "server_seed_hash"),
-        "player": (Player, "username"),
+        "partner": (Partner, "name"),
         "staff": (Staff, "username"),
         "rotation": (Rotation, "pk"),
     }
@@ -140,7 +112,7 @@ class EventAdmin(OfficeAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Event]:
         name = Player.objects.filter(pk=OuterRef("owner_id")).values("username")
         events = super().get_queryset(request)
-        return events.annotate(owner_id=_owner_id(), owner_name=Subquery(name))
+        return events.annotate(owner_id=owner_id(), owner_name=Subquery(name))
 
     def search(self, queryset: QuerySet[Event], text: str) -> QuerySet[Event]:
         action = text.lower().replace(" ", "_")
@@ -149,7 +121,7 @@ class EventAdmin(OfficeAdmin):
             return queryset.filter(action=action)
         subjects = [text, f"pair {text.lower()}", f"round {text.lower()}"]
         found = Event.objects.filter(subject__in=subjects).values("pk")
-        return queryset.filter(pk__in=found.union(*map(_events_about, Player.objects.named(text))))
+        return queryset.filter(pk__in=found.union(*map(events_about, Player.objects.named(text))))
 
     def panels(self, row: Event) -> list[Panel]:
         rows = [(capfirst(name), *values) for name, *values in _changes(row)]

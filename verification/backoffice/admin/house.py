@@ -1,18 +1,20 @@
-"""One page for the house's settings and every table's. Their rows may not exist yet."""
+"""One page for the house's settings, tables, front and keys. Their rows may not exist yet."""
 
 from typing import Any
 
 from django import forms
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied, ValidationError
+from django.db.models import Model
 from django.forms.models import model_to_dict
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import URLPattern, path
+from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 
 from games.house.configuration import change_house, change_table
-from games.house.models import House, Table
+from games.house.models import Front, House, Table
+from games.notary.keyring import keyring, start_signing_key
 from games.rounds.contract import GAMES
 from verification.backoffice import cells
 from verification.backoffice.admin.actions import FormAction
@@ -21,6 +23,7 @@ from verification.backoffice.admin.forms import AmountField, ReasonField
 from verification.backoffice.cells import Panel
 from verification.backoffice.submissions import Outcome
 
+_NEW_KEY = "Start a new signing key"
 _CLOSING = "No new round can start. Open rides can still be ridden on and cashed out."
 
 
@@ -49,14 +52,17 @@ class TableForm(LimitsForm):
 
 
 class SettingsAdmin(OfficeAdmin):
-    actions_detail = ("edit", "close", "open")
+    actions_detail: tuple[str, ...] = ("edit", "close", "open")
 
-    def editable_values(self, row: House | Table) -> dict[str, Any]:
+    def editable_values(self, row: Model) -> dict[str, Any]:
         return model_to_dict(row)
 
-    def links(self, request: HttpRequest, row: House | Table) -> dict[str, str]:
+    def links(self, request: HttpRequest, row: Model) -> dict[str, str]:
         actions = self.offered_actions(request, row)
         return {each.label: cells.page_url(self.model, row.pk, each.name) for each in actions}
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return redirect(cells.list_url(House))
 
     def change_view(self, request: HttpRequest, *_: Any, **__: Any) -> HttpResponse:
         return redirect(cells.list_url(House))
@@ -64,6 +70,8 @@ class SettingsAdmin(OfficeAdmin):
 
 @admin.register(House)
 class HouseAdmin(SettingsAdmin):
+    actions_detail = (*SettingsAdmin.actions_detail, "new_signing_key")
+
     def get_object(self, request: HttpRequest, object_id: str, from_field: Any = None) -> House:
         return House.current()
 
@@ -80,9 +88,14 @@ class HouseAdmin(SettingsAdmin):
             ("Or from a multiple of", f"×{house.review_multiple:,}"),
         ]
         tables: Any = self.admin_site.get_model_admin(Table)
+        front: Any = self.admin_site.get_model_admin(Front)
+        links = self.links(request, house)
+        key_links = {label: links.pop(label) for label in [_NEW_KEY] if label in links}
         panels = [
-            Panel("The house", facts, links=self.links(request, house), wide=True),
+            Panel("The house", facts, links=links, wide=True),
             *(tables.panel(request, Table.of(game), house) for game in GAMES),
+            front.panel(request),
+            _keys_panel(key_links),
         ]
         return self.page(request, "backoffice/detail.html", title="House settings", panels=panels)
 
@@ -112,6 +125,16 @@ class HouseAdmin(SettingsAdmin):
         change_house(actor=request.user, reason=reason, is_open=True)
         return Outcome("The house is open.")
 
+    @FormAction(
+        _NEW_KEY,
+        "house.start_signing_key",
+        "It signs every statement from now on. The earlier keys stay published for good, so what "
+        "they signed still holds.",
+    )
+    def new_signing_key(self, request: Any, row: House, reason: str) -> Outcome:
+        key_id = start_signing_key(actor=request.user, reason=reason)
+        return Outcome(f"The house now signs with key {key_id}.")
+
 
 @admin.register(Table)
 class TableAdmin(SettingsAdmin):
@@ -126,9 +149,6 @@ class TableAdmin(SettingsAdmin):
         view = self.admin_site.admin_view(self.largest_payout_view)
         preview = path("<str:object_id>/largest-payout/", view, name="house_table_largest_payout")
         return [preview, *super().get_urls()]
-
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        return redirect(cells.list_url(House))
 
     def largest_payout_view(self, request: HttpRequest, object_id: str) -> HttpResponse:
         """What the limits being typed would allow, before they are saved."""
@@ -185,6 +205,18 @@ class TableAdmin(SettingsAdmin):
     def open(self, request: Any, row: Table, reason: str) -> Outcome:
         change_table(game=row.game, actor=request.user, reason=reason, is_open=True)
         return Outcome(f"{GAMES[row.game].title} is open.")
+
+
+def _keys_panel(links: dict[str, str]) -> Panel:
+    rows = [
+        (cells.code(key["kid"]), cells.code(key["x"]), cells.badge("earlier" if age else "active"))
+        for age, key in enumerate(reversed(keyring().jwks()["keys"]))
+    ]
+    columns, links = (
+        ("Key id", "Public key (Ed25519)", "State"),
+        {**links, "As published": reverse("public_keys")},
+    )
+    return Panel("Signing keys", columns=columns, rows=rows, links=links, wide=True)
 
 
 def _largest_payout(table: Table) -> str:

@@ -2,10 +2,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
+from django.http import HttpRequest
 
+from games.partners.models import Partner
+from games.players.models import Player
 from games.rounds.models import Round
 from games.wallet.models import Kind, Transfer
+from games.wallet.routes import ROUTES
 from verification.backoffice import cells
 from verification.backoffice.admin.base import OfficeAdmin
 from verification.backoffice.admin.filters import ChoiceFilter, DayFilter
@@ -25,30 +29,47 @@ class KindFilter(ChoiceFilter):
     options = dict(Kind.choices)
 
     def narrow(self, queryset: QuerySet[Transfer], value: str) -> QuerySet[Transfer]:
-        if value in (Kind.GRANT, Kind.REFILL, Kind.ADJUSTMENT):
+        if value in {route.kind for route in ROUTES if not route.of_a_round}:
             # These are rare, and saying that they have no round lets an index find them.
             queryset = queryset.filter(round_id=None)
         return queryset.filter(kind=value)
 
 
-def _cause(row: Transfer) -> str:
+def with_partners(transfers: QuerySet[Transfer]) -> QuerySet[Transfer]:
+    name = Partner.objects.filter(pk=OuterRef("partner_id")).values("name")
+    return transfers.annotate(partner_name=Subquery(name))
+
+
+def _cause(row: Any) -> str:
+    if row.partner_id is not None:
+        return f"{row.partner_name}, reference {row.reason}"
     if row.round_id is None:
         return row.reason
     return cells.link(cells.page_url(Round, row.round_id), "its round")
 
 
+CAUSE = column("for", _cause)
+
+
 @admin.register(Transfer)
 class TransferAdmin(OfficeAdmin):
-    list_display = (WHEN, PLAYER, *MOVEMENT, column("for", _cause))
+    list_display = (WHEN, PLAYER, *MOVEMENT, CAUSE)
     list_filter = (KindFilter, DayFilter)
-    search_help_text = "A player's name"
+    search_help_text = "A player's name, or a partner's whole reference"
     related = ("player",)
     fieldsets = cells.fieldset("Transfer", *list_display)
 
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Transfer]:
+        return with_partners(super().get_queryset(request))
+
     def search(self, queryset: QuerySet[Transfer], text: str) -> QuerySet[Transfer]:
-        return super().search(queryset, text).order_by("-created_at", "-pk")
+        if Player.objects.named(text).exists():
+            return super().search(queryset, text).order_by("-created_at", "-pk")
+        # Naming the partners lets their index of references find it.
+        partners = list(Partner.objects.values_list("pk", flat=True))
+        return queryset.filter(partner_id__in=partners, partner_id__isnull=False, reason=text)
 
 
-def transfers_panel(title: str, transfers: Iterable[Transfer], **options: Any) -> Panel:
-    columns = (column("when", lambda row: cells.link_to(row, WHEN(row))), *MOVEMENT)
+def transfers_panel(title: str, transfers: Iterable[Transfer], *more: Any, **options: Any) -> Panel:
+    columns = (column("when", lambda row: cells.link_to(row, WHEN(row))), *MOVEMENT, *more)
     return cells.table(title, columns, transfers, **options)

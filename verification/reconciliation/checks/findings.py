@@ -63,11 +63,23 @@ def more(check: Check, count: int) -> list[Finding]:
 
 
 def player_name(player_id: object) -> str:
-    if isinstance(player_id, int):
-        names = Player.objects.filter(pk=player_id).values_list("username", flat=True)
-        if name := names.first():
-            return str(name)
-    return f"number {stored_value(player_id)}"
+    """A number, since a stored report never changes and a name can be erased."""
+    return f"#{player_id}" if isinstance(player_id, int) else f"number {stored_value(player_id)}"
+
+
+def with_names(findings: list[Finding]) -> list[Finding]:
+    """For people to read: each player under the name that they have now."""
+    ids = {int(number[1:]) for each in findings if (number := each.get("player", ""))[:1] == "#"}
+    rows = Player.objects.filter(pk__in=ids).values_list("pk", "username")
+    names = {player_name(pk): str(username) for pk, username in rows}
+
+    def named(finding: Finding) -> Finding:
+        if (number := finding.get("player", "")) not in names:
+            return finding
+        detail = finding["detail"].replace(number, names[number], 1)
+        return {**finding, "player": names[number], "detail": detail}
+
+    return list(map(named, findings))
 
 
 def round_id(stored: object) -> str:

@@ -112,7 +112,7 @@ def findings(period: Period) -> Sheet:
             finding["detail"],
         )
         for report in period.reports
-        for finding in report.findings
+        for finding in report.named_findings
     ]
     return Sheet("Findings", ("Date", "Version", "Check", "Player", "Round", "Detail"), rows)
 

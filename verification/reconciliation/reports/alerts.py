@@ -23,7 +23,7 @@ def send_due_alerts() -> None:
         if not unclaimed.update(not_before=clock.now() + RETRY_AFTER):
             continue
         report = alert.report
-        context = {"report": report, "findings": report.findings[:_FINDINGS_SHOWN]}
+        context = {"report": report, "findings": report.named_findings[:_FINDINGS_SHOWN]}
         try:
             send_mail(
                 f"Fairhouse reconciliation for {report.date}: {report.status}",

@@ -20,7 +20,7 @@ def changes(before: Report, after: Report) -> list[Change]:
         for name in {**old, **new}
         if old.get(name) != new.get(name)
     ]
-    was, now = ([finding["detail"] for finding in each.findings] for each in (before, after))
+    was, now = ([finding["detail"] for finding in each.named_findings] for each in (before, after))
     found += [Change("Finding gone", detail, None) for detail in was if detail not in now]
     return found + [Change("New finding", None, detail) for detail in now if detail not in was]
 

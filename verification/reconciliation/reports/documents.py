@@ -25,7 +25,7 @@ def report_document(report: Report) -> dict[str, Any]:
         "status": str(report.status),
         "has_play": figures.has_play,
         "rounds_replayed": report.rounds_replayed,
-        "findings": report.findings,
+        "findings": report.named_findings,
         "balances": {
             name: format_cents(cents)
             for name, cents in balances.by_name.items()

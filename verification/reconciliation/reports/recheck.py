@@ -63,8 +63,8 @@ def recheck_day(day: date, *, with_standing: bool = False) -> list[Finding]:
     # A balance is as it is now, so only the newest day answers for it.
     fresh.findings = [f for f in fresh.findings if with_standing or f["check"] != Check.BALANCE]
     fresh.findings += _differences(stored, fresh)
-    found = [finding for finding in fresh.findings if finding["check"] not in STATISTICAL]
-    if set(map(_identity, found)) - set(map(_identity, stored.findings)):
+    found = [finding for finding in fresh.named_findings if finding["check"] not in STATISTICAL]
+    if set(map(_identity, found)) - set(map(_identity, stored.named_findings)):
         fresh.status = ReportStatus.FAILED
         days.store(fresh)
     if keys := usable_keys():

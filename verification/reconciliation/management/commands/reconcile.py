@@ -59,5 +59,5 @@ def _text(report: Report) -> str:
     for name, cents in figures.balances.by_name.items():
         lines.append(f"{name.replace('_', ' ').capitalize():<12}{display_cents(cents):>20}")
     if report.findings:
-        lines += ["", *(f"[{found['check']}] {found['detail']}" for found in report.findings)]
+        lines += ["", *(f"[{found['check']}] {found['detail']}" for found in report.named_findings)]
     return "\n".join(lines)

@@ -1,0 +1,42 @@
+"""Which files may be the house's logo."""
+
+import re
+from xml.etree.ElementTree import ParseError
+
+from defusedxml.ElementTree import fromstring
+
+from games.core.refusals import Code, Refusal
+
+MAX_LOGO_BYTES = 200_000
+_SVG = "{http://www.w3.org/2000/svg}svg"
+_SIGNATURES = {
+    "image/png": rb"\x89PNG\r\n\x1a\n",
+    "image/jpeg": rb"\xff\xd8\xff",
+    "image/webp": rb"RIFF....WEBP",
+}
+
+
+def media_type_of(logo: bytes) -> str:
+    """By its content, whatever its name or the browser says."""
+    if len(logo) > MAX_LOGO_BYTES:
+        detail = f"The logo has {len(logo):,} bytes; the limit is {MAX_LOGO_BYTES:,}."
+        raise Refusal(Code.INVALID_REQUEST, detail)
+    for media_type, signature in _SIGNATURES.items():
+        if re.match(signature, logo, re.DOTALL):
+            return media_type
+    _check_svg(logo)
+    return "image/svg+xml"
+
+
+def _check_svg(logo: bytes) -> None:
+    try:
+        root = fromstring(logo)
+    except (ParseError, ValueError, LookupError):
+        root = None
+    if root is None or root.tag != _SVG:
+        detail = "The logo must be a PNG, JPEG or WebP image, or an SVG without XML entities."
+        raise Refusal(Code.INVALID_REQUEST, detail)
+    # This only tells the operator. What stops every script is the sandbox that it is served in.
+    for element in root.iter():
+        if element.tag.endswith("}script") or any(name.startswith("on") for name in element.attrib):
+            raise Refusal(Code.INVALID_REQUEST, "This SVG holds a script. Save it without one.")
