@@ -59,6 +59,7 @@ def every_form(member):
         player, colleague = PlayerFactory(), staff_member("Operators")
     tamper("UPDATE wallet_wallet SET balance_cents = balance_cents + 1")
     report = reconciled(DAY.replace(day=31))
+    tamper("UPDATE wallet_wallet SET balance_cents = balance_cents - 1")
     day, month = report.get_absolute_url(), url("reconciliation_report_changelist")
     winning_spin(player, 50_00)
     queue_large_payouts()

@@ -291,7 +291,13 @@ def test_each_lie_that_a_house_signs_is_named(played, audit):
     assert "does not hash to its commitment" in said(rounds, won, server_seed="a" * 64)
     assert "has no payout of 72.00" in said(rounds, won, payout="0.00")
     assert "comes next on its pair" in said(rounds, lost)
-    assert "comes next on its pair" in said(rounds, lost, client_seed="luckier")
+    assert "another client seed" in said(rounds, lost, client_seed="luckier")
+    assert "but the seeds give" in said(rounds, {"stake": "3.70"}, pocket=37, server_seed=None)
+    unrevealed, first_pair = {"stake": "7.00"}, {"payout": "36.00"}
+    assert "payout is not what its result gives" in said(rounds, unrevealed, payout="252.00")
+    assert "stake is not that of its bets" in said(rounds, unrevealed, stake="8.00")
+    assert "had left" in said(rounds, {"stake": "3.70"}, server_seed_hash="b" * 64)
+    assert "printable" not in said(rounds, first_pair, client_seed="\U000e0000")
     assert "no rules for the game" in said(rounds, won, game="craps", server_seed=None)
     assert "not in players.jsonl" in said(rounds, won, player=None)
     assert "wrong kind" in said(rounds, {"stake": "7.00"}, bets=[{"stake": "7.00"}])
@@ -375,6 +381,7 @@ def test_a_game_that_the_auditor_never_names_is_audited_by_its_rules(dice, audit
     with on(day(1)):
         dice.go_on(player_id=player.pk, round_id=record["id"], stop=False)
         dice.go_on(player_id=player.pk, round_id=record["id"], stop=True)
+        assert audit(files_of(DAY, day(1)))["said"] == ""
         rotate_for_player(player_id=player.pk, client_seed="after")
         result = audit(files_of(DAY, day(1)))
     assert (result["said"], result["rounds_replayed"]) == ("", Round.objects.count())

@@ -1,15 +1,17 @@
 """One player's rounds and transfers: replayed, tied to each other, and added to their days."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from games.core import fields
 from games.core.cents import format_cents
 from games.core.fields import Record
 from games.core.refusals import quoted
-from games.core.seeds import clean_client_seed, clean_hex_64
+from games.core.seeds import clean_hex_64
 from games.core.stream import HashStream, commitment
+from games.rules.ruleset import Wager
 from games.rules.versions import RULES, replay_round
 from verification.replay.audit.figures import Days
 from verification.replay.audit.format import (
@@ -27,6 +29,13 @@ Lines = Iterator[tuple[str, Record]]
 
 # An honest pack has a few: rounds and transfers come in the same order.
 MOST_AWAITED = 100_000
+PAIRS_REMEMBERED = 1000
+
+
+class _Draw(NamedTuple):
+    pair: str
+    client_seed: object
+    nonce: int
 
 
 @dataclass(slots=True)
@@ -48,7 +57,9 @@ class Account:
         self._unheld_cents = 0
         # The transfers that the rounds read so far call for: cents by round, kind and day.
         self._awaited: dict[tuple[str, str, int], int] = {}
-        self._last_draw: tuple[list[str], int] | None = None
+        self._last_draw: _Draw | None = None
+        self._pairs_left: deque[str] = deque(maxlen=PAIRS_REMEMBERED)
+        self._last_seed: dict[str, str] = {}
 
     def check(self, rounds: Lines, transfers: Lines) -> None:
         for where, transfer in transfers:
@@ -116,14 +127,21 @@ class Account:
             self._awaited[name, PAYOUT, ended] = payout
         self._unheld_cents += stake * (began_here - ended_here)
 
-        is_revealed = played.get("server_seed") is not None
-        state = "open" if not ended_here else "replayed" if is_revealed else "unrevealed"
+        seed = self._seed_of(played)
+        state = "open" if not ended_here else "replayed" if seed else "unrevealed"
         self._books.rounds[state] += 1
-        for fault in _replay(played, is_open=is_open) if is_revealed else ():
+        for fault in _replay(played, seed, is_open=is_open) if seed else ():
             self._problems.add(where, f"Round {name}: {fault}")
-        self._add_figures(played, stake, payout, began, ended)
+        wagers = self._add_figures(played, stake, payout, began, ended)
+        # This much needs no seed.
+        if not seed and wagers[0].turnover_cents != stake:
+            self._problems.add(where, f"Round {name}: its stake is not that of its bets.")
+        if not seed and not is_open and wagers[-1].wins_cents != payout:
+            self._problems.add(where, f"Round {name}: its payout is not what its result gives.")
 
-    def _add_figures(self, played: Record, stake: int, payout: int, began: int, ended: int) -> None:
+    def _add_figures(
+        self, played: Record, stake: int, payout: int, began: int, ended: int
+    ) -> list[Wager]:
         days = self._days
         key = read_name(played, "game"), fields.read_integer(played, "rules_version")
         if key not in RULES:
@@ -146,14 +164,30 @@ class Account:
         for night in range(max(began, 0), ended):
             pots = [w.wins_cents for place, w in zip(places, wagers, strict=True) if place <= night]
             days.all[night].cents.update(in_play=stake, open_pots=[stake, *pots][-1])
+        return wagers
 
     def _follow_nonce(self, where: str, played: Record) -> None:
         """Only a player's first round in the pack can follow rounds that are not in it."""
-        pair = [fields.read_text(played, name) for name in ("server_seed_hash", "client_seed")]
-        nonce = fields.read_integer(played, "nonce")
-        last, self._last_draw = self._last_draw, (pair, nonce)
-        if last and nonce != (due := last[1] + 1 if last[0] == pair else 1):
+        pair, nonce = read_name(played, "server_seed_hash"), fields.read_integer(played, "nonce")
+        last, self._last_draw = self._last_draw, _Draw(pair, played.get("client_seed"), nonce)
+        if last is None:
+            return
+        if nonce != (due := last.nonce + 1 if last.pair == pair else 1):
             self._problems.add(where, f"Its nonce is {nonce}, but {due} comes next on its pair.")
+        if last.pair != pair:
+            if pair in self._pairs_left:
+                self._problems.add(where, "It is on a pair that the player had left.")
+            self._pairs_left.append(last.pair)
+        elif last.client_seed != self._last_draw.client_seed:
+            self._problems.add(where, "Its pair had another client seed in the round before.")
+
+    def _seed_of(self, played: Record) -> str | None:
+        """A seed that was given for one round holds for its pair's later ones, given or not."""
+        pair = read_name(played, "server_seed_hash")
+        if played.get("server_seed") is not None:
+            seed = clean_hex_64(fields.read_text(played, "server_seed"), name="server seed")
+            self._last_seed = {pair: seed}
+        return self._last_seed.get(pair)
 
     def _give_up_waiting(self) -> None:
         for (name, kind, _), cents in self._awaited.items():
@@ -162,9 +196,9 @@ class Account:
         self._awaited.clear()
 
 
-def _replay(played: Record, *, is_open: bool) -> list[str]:
-    seed = clean_hex_64(fields.read_text(played, "server_seed"), name="server seed")
-    if commitment(seed) != played.get("server_seed_hash"):
+def _replay(played: Record, seed: str, *, is_open: bool) -> list[str]:
+    if commitment(seed) != played["server_seed_hash"]:
         return ["Its server seed does not hash to its commitment."]
-    stream = HashStream(seed, clean_client_seed(fields.read_text(played, "client_seed")))
+    # As it stands: what counts as printable depends on the version of Python.
+    stream = HashStream(seed, fields.read_text(played, "client_seed"))
     return replay_round(stream, played, is_open=is_open)
