@@ -14,7 +14,6 @@ from games.rules.roulette_keys import KINDS, POCKETS, BetKey, parse_key
 from games.rules.ruleset import Rules, Wager, wrong_payout
 
 GAME = "roulette"
-VERSION = 1
 MAX_KEYS = 200
 RTP = Fraction(36, POCKETS)
 WHEEL = (
@@ -120,4 +119,4 @@ class RouletteRules(Rules):
         return Wager(sum(stakes.values()), self.payout_cents(stakes, pocket), outcomes)
 
 
-V1 = RouletteRules(VERSION)
+V1 = RouletteRules(1)
