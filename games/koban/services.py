@@ -27,6 +27,7 @@ from games.rounds.idempotency import RequestKey
 from games.rounds.models import Round, RoundQuerySet
 from games.rounds.receipts import with_receipt
 from games.rounds.records import find_round
+from games.rounds.sealing import Content
 from games.rules import koban
 from games.rules.versions import newest
 from games.storage import clock, writes
@@ -90,7 +91,9 @@ def flip(
             )
             raise Refusal(Code.STALE_FLIP, detail)
         refuse_if_barred(seat.player, seat.clock_time)
-        face = rules_of(played).face(*resume_draw(played), flip=number)
+        face = rules_of(played).face(
+            *resume_draw(played, _open_content(played, flips)), flip=number
+        )
         made = [Flip(ride_id=played.pk, number=number, call=call, face=face, made_at=seat.now)]
         writes.insert(made)
         return _go_on(seat, played, flips, made, koban.forced_ending(number, won=call == face))
@@ -143,7 +146,7 @@ def _go_on(
     seat: Seat, ride: Round, earlier: list[Flip], made: list[Flip], ending: str | None
 ) -> Record:
     rules, flips = rules_of(ride), earlier + made
-    before = ride_content(earlier, rules.pot_cents(ride.stake_cents, len(earlier)), None)
+    before = _open_content(ride, earlier)
     pot_cents = 0 if ending == koban.LOST else rules.pot_cents(ride.stake_cents, len(flips))
     after = ride_content(flips, pot_cents, ending)
     continue_round(
@@ -152,6 +155,10 @@ def _go_on(
     if ending:
         Ride.objects.filter(pk=ride.pk).update(ending=ending)
     return with_receipt(ride, after)
+
+
+def _open_content(ride: Round, flips: list[Flip]) -> Content:
+    return ride_content(flips, rules_of(ride).pot_cents(ride.stake_cents, len(flips)), None)
 
 
 def _open_ride(seat: Seat, round_id: str) -> Round:

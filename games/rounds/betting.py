@@ -185,9 +185,12 @@ def next_draw(seat: Seat) -> tuple[HashStream, int]:
     return vault.stream_of(seat.pair), seat.pair.rounds_played + 1
 
 
-def resume_draw(open_round: Round) -> tuple[HashStream, int]:
-    """The stream and the nonce of an open round. Only an edit can leave one on a revealed pair."""
-    if open_round.pair.server_seed or not vault.is_sound(open_round.pair):
+def resume_draw(open_round: Round, content: Content) -> tuple[HashStream, int]:
+    """The stream and the nonce of an open round. An edited one could show another's draws."""
+    pair = open_round.pair
+    if pair.server_seed or not (
+        vault.is_sound(pair) and sealing.holds(open_round, content, keyring())
+    ):
         raise sealing.broken_seal()
     return vault.stream_of(open_round.pair), open_round.nonce
 

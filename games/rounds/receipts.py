@@ -43,7 +43,7 @@ def archive_receipt(pair: SeedPair) -> str:
         for played in page:
             is_sound = is_sound and sealing.holds(played, contents[played.pk], keys)
             records.append(round_record(played, contents[played.pk].details))
-            is_sound = is_sound and played.nonce == len(records)
+            is_sound = is_sound and played.nonce == len(records) and not played.is_open
     if not is_sound or len(records) != pair.rounds_played:
         raise sealing.broken_seal()
     return keys.sign("archive", archive={**archive_head(pair), "rounds": records})

@@ -11,7 +11,6 @@ from games.core.refusals import Code, Refusal
 from games.core.seeds import clean_client_seed
 from games.house.events import record_event
 from games.notary.seed_key import SeedKeyError
-from games.players.locking import lock_player
 from games.players.models import Player
 from games.rounds.betting import Seat, act_once, take_seat
 from games.rounds.idempotency import RequestKey
@@ -115,10 +114,10 @@ def rotate_due_pairs() -> None:
 
 
 def _reveal_retired(pair: SeedPair) -> None:
-    with lock_player(pair.player_id):
+    with take_seat(pair.player_id) as seat:
         pair.refresh_from_db()
         if pair.state == State.RETIRED:
-            _reveal_unless_in_play(pair, actor=None, at=clock.now())
+            _reveal_unless_in_play(pair, actor=None, at=seat.now)
 
 
 def _replace(

@@ -36,6 +36,7 @@ class Wallet(models.Model):
         null=True, editable=False, help_text="No later action of the player is dated before this."
     )
     transfers_made = models.BigIntegerField(default=0, db_default=0, editable=False)
+    found_altered_at = models.DateTimeField(null=True, editable=False)
     keys_known = models.IntegerField(default=0, db_default=0, editable=False)
     seal = models.BigIntegerField(null=True, editable=False)
 

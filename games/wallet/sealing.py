@@ -12,7 +12,8 @@ def transfer_seal(t: Transfer, keys: Keyring) -> int:
 
 def wallet_seal(w: Wallet, keys: Keyring) -> int:
     """Its count shows a transfer that was removed, and `keys_known` a signing key."""
-    return keys.seal_values("wallet", w.player_id, w.transfers_made, w.keys_known, w.acted_at)
+    counts = w.balance_cents, w.transfers_made, w.keys_known
+    return keys.seal_values("wallet", w.player_id, *counts, w.acted_at, w.found_altered_at)
 
 
 def holds(row: Transfer | Wallet, keys: Keyring | None = None) -> bool:

@@ -93,6 +93,9 @@ def _move(
     keys = keyring()
     is_sound = sealing.holds(wallet, keys)
     at, transfers = wallet.timestamp(at), []
+    if not is_sound:
+        # Sealed with the rest, so that sealing a forged wallet afresh cannot hide the forgery.
+        wallet.found_altered_at = at
     for route, cents in movements:
         if cents == 0:
             continue
@@ -111,12 +114,12 @@ def _move(
         wallet.balance_cents += transfer.wallet_change_cents
         transfer.balance_after_cents = wallet.balance_cents
         wallet.transfers_made = transfer.sequence = wallet.transfers_made + 1
-        # Sealing a forged wallet afresh must leave a trace: the transfers that follow go unsealed.
         transfer.seal = sealing.transfer_seal(transfer, keys) if is_sound else None
         transfers.append(transfer)
     wallet.acted_at, wallet.keys_known = at, max(wallet.keys_known, keys.signing_keys)
-    wallet.seal = sealing.wallet_seal(wallet, keys) if is_sound or transfers else None
+    wallet.seal = sealing.wallet_seal(wallet, keys)
     # Any other copy of this wallet is stale from here on.
     wallet.lock_turn = lock.turn = object()
     writes.insert(transfers)
-    writes.update(wallet, "balance_cents", "acted_at", "transfers_made", "keys_known", "seal")
+    counts = "balance_cents", "transfers_made", "keys_known"
+    writes.update(wallet, *counts, "acted_at", "found_altered_at", "seal")

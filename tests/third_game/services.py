@@ -46,7 +46,7 @@ def go_on(*, player_id, round_id, stop=False, request_key=None):
 def act(seat, played, *, stop=True):
     before = read_contents([played])[played.pk]
     if not stop:
-        die = roll(*resume_draw(played), len(before.wager_times))
+        die = roll(*resume_draw(played, before), len(before.wager_times))
         Roll.objects.create(round_id=played.pk, die=die, made_at=seat.now)
     after = read_contents([played])[played.pk]
     pot = pot_cents(played.stake_cents, [each["die"] for each in after.details["rolls"]])

@@ -15,7 +15,7 @@ from games.seeds.models import SeedPair, State
 from verification.backoffice.cells import list_url, month_url, page_url
 from verification.backoffice.models import Adjustment, Decision, Rotation
 from verification.reconciliation.models import Report
-from verification.reconciliation.reports import overview
+from verification.reconciliation.reports import overview, recheck
 from verification.reviews.models import Review, ReviewStatus
 
 MOST_COUNTED = 999
@@ -47,6 +47,9 @@ def _reports(member: Player) -> Iterator[Item]:
         yield Item(text, report.get_absolute_url(), urgent=True)
     if overdue := overview.overdue_days():
         text = f"Days without a report: {len(overdue)}, from {overdue[0]}"
+        yield Item(text, month_url(overdue[0]), urgent=True)
+    if overdue := recheck.overdue_days():
+        text = f"Days whose recheck is late: {len(overdue)}, from {overdue[0]}"
         yield Item(text, month_url(overdue[0]), urgent=True)
     if member.has_perm("reconciliation.sign_off_report"):
         unsigned = Report.objects.latest_versions().filter(sign_off=None)

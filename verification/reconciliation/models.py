@@ -65,6 +65,7 @@ class Report(Request):
     # What `figures.Figures` holds: cents and sums, from which any range can be added up.
     figures = models.JSONField()
     findings = models.JSONField()
+    seal = models.BigIntegerField(null=True, editable=False)
     # The players' luck that the next day starts from, as `checks.luck` stores it.
     streaks = models.BinaryField(null=True)
     created_at = models.DateTimeField("generated at", default=clock.now)

@@ -6,8 +6,8 @@ from django.core.exceptions import ObjectDoesNotExist
 
 from games.core.refusals import Code, Refusal
 from games.rounds.models import Round
+from games.rounds.receipts import unsealed
 from games.seeds import vault
-from games.seeds.models import State
 from verification.reconciliation.checks.replays.readable import CORRUPTION, problems_of
 
 # What reading a round raises when one of its rows is missing, or holds what it never should.
@@ -29,7 +29,10 @@ def replay_verdict(played: Round) -> Verdict:
             problems = problems_of(played)
         else:
             problems = ["The server seed does not match its commitment."]
+        # Whether a forged round matches would tell its forger what a live seed gives.
+        if not problems and unsealed([played]):
+            problems = ["It fails its seal: it was added or changed outside the house."]
     except SIGNS_OF_DAMAGE:
         return Verdict(matches=False)
-    revealed = played.pair.state == State.REVEALED
+    revealed = bool(played.pair.server_seed)
     return Verdict(matches=not problems, problems=tuple(problems) if revealed else ())

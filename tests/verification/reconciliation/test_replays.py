@@ -10,6 +10,7 @@ from games.koban.services import cash_out
 from games.roulette.models import Bet, Spin
 from games.rounds.models import Round
 from games.rounds.records import round_records
+from games.rounds.rotation import rotate_for_player
 from games.rules.koban import ENDINGS, FACES
 from games.rules.versions import replay_round
 from games.seeds.vault import stream_of
@@ -40,7 +41,8 @@ def stored_bets():
 def test_both_replays_object_to_the_same_rounds_after_random_edits(db, monkeypatch, fast_replays):
     monkeypatch.setattr(batches, "FAST_REPLAYS", fast_replays)
     monkeypatch.setattr(parts, "ROUNDS_PER_PART", 100)
-    preload(day=DAY, players=3, rounds=600)
+    for player_id in preload(day=DAY, players=3, rounds=600):
+        rotate_for_player(player_id=player_id, client_seed="reveal")
     chance, placed = random.Random(1), stored_bets()
     for model, field, values in EDITS:
         for pk in chance.sample(sorted(model.objects.values_list("pk", flat=True)), 35):

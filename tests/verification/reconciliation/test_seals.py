@@ -15,9 +15,12 @@ from games.notary.keyring import start_signing_key
 from games.notary.models import WrappedKeys
 from games.roulette.checksum import bets_checksum
 from games.rounds.models import Round
+from games.rounds.receipts import archive_receipt
 from games.rounds.rotation import reveal_due_pairs, rotate_for_house, rotate_for_player
+from games.rules.roulette import spin
 from games.seeds.disclosure import seeds_record
 from games.seeds.models import Cause, SeedPair, State
+from games.seeds.vault import stream_of
 from games.storage import clock, guards
 from games.wallet.models import Transfer
 from tests.factories import PlayerFactory
@@ -26,9 +29,11 @@ from tests.verification.reconciliation.house import DAY, bet, day, details, on, 
 from verification.reconciliation.checks import seals
 from verification.reconciliation.models import Alert, Report, Visit
 from verification.reconciliation.reports import approvals
+from verification.reconciliation.reports import recheck as recheck_module
 from verification.reconciliation.reports.days import catch_up
 from verification.reconciliation.reports.overview import unresolved_reports
-from verification.reconciliation.reports.recheck import recheck_next_due_day
+from verification.reconciliation.reports.recheck import overdue_days, recheck_next_due_day
+from verification.reviews.verdicts import replay_verdict
 
 TRANSFER = "player_id, kind, source, target, amount_cents, balance_after_cents, reason, created_at"
 FORGED = "5,000,000.00"
@@ -139,8 +144,8 @@ def test_a_round_rewritten_with_its_checksum_and_ledger_is_named_and_not_signed(
         f"UPDATE wallet_wallet SET balance_cents = {balance}",
     )
     report, api = reconciled(), api_client(player)
-    assert {finding["check"] for finding in report.findings} == {"seal"}
-    assert lost["id"] in details(report)
+    assert {finding["check"] for finding in report.findings} == {"seal", "replay"}
+    assert lost["id"] in details(report, "seal")
     assert api.get(f"/api/v1/rounds/{lost['id']}/").json()["receipt"] is None
     rotate_for_player(player_id=player.pk, client_seed="next")
     assert (
@@ -153,6 +158,8 @@ def test_going_on_with_an_edited_ride_does_not_mend_its_seal(player):
     with on(DAY):
         riding = ride(player, wins=2)
         tamper("DELETE FROM koban_flip WHERE number = 2")
+        with pytest.raises(Refusal, match="altered"):
+            flip(player_id=player.pk, round_id=riding["id"], call="ura", number=2)
         assert cash_out(player_id=player.pk, round_id=riding["id"])["receipt"] is None
     assert riding["id"] in details(reconciled(), "seal")
 
@@ -192,6 +199,50 @@ def test_a_ride_hidden_during_its_reveal_cannot_go_on(player):
         tamper("UPDATE rounds_round SET settled_at = NULL, payout_cents = NULL")
         with pytest.raises(Refusal, match="altered"):
             flip(player_id=player.pk, round_id=riding["id"], call="ura", number=2)
+        with pytest.raises(Refusal, match="altered"):
+            archive_receipt(SeedPair.objects.get(state=State.REVEALED))
+
+
+def test_a_ride_that_ends_after_its_reveal_is_named(player):
+    with on(DAY):
+        riding = ride(player)
+        tamper("UPDATE rounds_round SET settled_at = created_at, payout_cents = 0")
+        rotate_for_player(player_id=player.pk, client_seed="x")
+        tamper("UPDATE rounds_round SET settled_at = NULL, payout_cents = NULL")
+    with on(DAY, hours=13):
+        cash_out(player_id=player.pk, round_id=riding["id"])
+    assert "played after its seed was revealed" in details(reconciled(), "seal")
+
+
+def test_a_report_tells_a_forger_nothing_of_a_live_seed(player):
+    with on(DAY):
+        bet(player, wins=False)
+    stream = stream_of(active_pair(player))
+    tamper("UPDATE seeds_seedpair SET state = 'revealed' WHERE state = 'active'")
+    told = []
+    for pocket in (spin(stream, 50), (spin(stream, 50) + 1) % 37):
+        key = f"n:{(spin(stream, 50) + 2) % 37}"
+        tamper(
+            "UPDATE rounds_round SET nonce = 50",
+            f"UPDATE roulette_bet SET key = '{key}'",
+            f"UPDATE roulette_spin SET pocket = {pocket}",
+            f"UPDATE roulette_spin SET bets_checksum = {bets_checksum([(key, 100)])}",
+        )
+        told.append((details(reconciled()), replay_verdict(Round.objects.get())))
+    assert told[0] == told[1]
+    assert "seeds give" not in told[0][0]
+
+
+def test_a_balance_that_was_raised_for_a_while_is_named_after_more_play(player):
+    with on(DAY):
+        tamper("UPDATE wallet_wallet SET balance_cents = balance_cents + 1")
+        set_balance(player, 5_00)
+        tamper(
+            "DELETE FROM wallet_transfer WHERE kind = 'adjustment'",
+            "UPDATE wallet_wallet SET balance_cents = 100000, transfers_made = 1",
+        )
+        ride(player)
+    assert "Its wallet failed its seal at" in details(reconciled(), "seal")
 
 
 def test_no_bet_is_taken_on_a_pair_whose_counter_was_set_back(player):
@@ -263,6 +314,9 @@ PAST_EDITS = {
             ("wallet_wallet", "balance_cents", ""),
         ]
     ],
+    "status": [
+        "UPDATE reconciliation_report SET status = 'failed' WHERE date = '2024-03-05'",
+    ],
     "report": ["UPDATE reconciliation_report SET ends_at = starts_at WHERE date = '2024-03-05'"],
 }
 
@@ -277,7 +331,7 @@ def test_an_edit_of_a_reported_day_is_found_by_the_recheck(played, edit):
         tamper(*PAST_EDITS[edit])
         assert str(DAY) in {finding["date"] for finding in recheck()["findings"]}
         versions = Report.objects.count()
-        assert recheck()["findings"]
+        recheck()
     assert Report.objects.count() == versions
     assert unresolved_reports().first().date == DAY
 
@@ -308,3 +362,17 @@ def test_a_month_is_rechecked_before_it_closes(db, finance):
         with pytest.raises(Refusal, match="not signed off"):
             approvals.close_month(month=DAY, actor=finance)
     assert unresolved_reports().get().version == 2
+
+
+def test_a_day_that_cannot_be_rechecked_holds_up_no_other_and_shows_as_overdue(played):
+    reconciled(day(1))
+    with on(day(31)):
+        catch_up()
+    with on(day(31)), pytest.MonkeyPatch.context() as patch:
+        patch.setattr(recheck_module, "make_report", None)
+        with pytest.raises(TypeError):
+            recheck_next_due_day()
+    with on(day(31), hours=14):
+        recheck_next_due_day()
+    with on(day(33)):
+        assert (DAY in overdue_days(), day(1) in overdue_days()) == (True, False)

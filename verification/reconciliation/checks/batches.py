@@ -68,11 +68,12 @@ class Rounds:
 
 @dataclass(frozen=True, slots=True)
 class Seeds:
-    """For each round: its pair's stream and player, and whether the seed is the committed one."""
+    """For each round: its pair's stream and player, and what holds of the pair's seed."""
 
     streams: NDArray[np.object_]
     players: Ints
     committed: Mask
+    secret: Mask
 
 
 def read_rounds(scope: Scope) -> Rounds:
@@ -105,15 +106,19 @@ def read_rounds(scope: Scope) -> Rounds:
 def read_seeds(rounds: Rounds) -> Seeds:
     ids, pair_of = np.unique(rounds.pairs, return_inverse=True)
     found: dict[int, tuple[HashStream | None, int]] = {}
+    revealed = set()
     for start in range(0, len(ids), _PAIRS_AT_ONCE):
         pairs = SeedPair.objects.filter(pk__in=ids[start : start + _PAIRS_AT_ONCE].tolist())
         for pk, player, *seeds in pairs.values_list("pk", "player_id", *_SEED_FIELDS):
             found[pk] = _committed_stream(*seeds), player if type(player) is int else UNREADABLE
+            if seeds[_SEED_FIELDS.index("server_seed")]:
+                revealed.add(pk)
     known = [found.get(pk, (None, UNREADABLE)) for pk in ids.tolist()]
     return Seeds(
         streams=np.array([stream or _NO_STREAM for stream, _ in known], dtype=object)[pair_of],
         players=np.array([player for _, player in known], dtype=np.int64)[pair_of],
         committed=np.array([stream is not None for stream, _ in known], dtype=bool)[pair_of],
+        secret=~np.isin(rounds.pairs, list(revealed)),
     )
 
 

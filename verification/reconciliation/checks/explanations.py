@@ -1,7 +1,7 @@
 """Puts into words what is wrong with a round that the checks over columns have flagged."""
 
 from games.rounds.models import Round
-from games.seeds.models import SeedPair, State
+from games.seeds.models import SeedPair
 from games.storage.statements import fetch
 from verification.reconciliation.checks import sql
 from verification.reconciliation.checks.findings import (
@@ -45,7 +45,7 @@ def wrong_replay(pk: int) -> Finding:
     try:
         played = Round.objects.select_related("pair").get(pk=pk)
         # The replay's own words give pockets and faces, which only a reveal makes public.
-        revealed = played.pair.state == State.REVEALED and not played.is_open
+        revealed = bool(played.pair.server_seed) and not played.is_open
         problems = problems_of(played) if revealed else []
     except CORRUPTION:
         problems = ["Its record is corrupt."]

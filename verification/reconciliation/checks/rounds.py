@@ -47,6 +47,8 @@ def check_rounds(scope: Scope) -> Result:
         broken.ids[firsts],
         lambda pk: explanations.broken_commitment(pk, pair_of[pk]),
     )
+    # Whether a forged round matches would tell its forger what a live seed gives.
+    mismatched |= np.isin(rounds.ids, unsealed) & seeds.secret
     foreign = seeds.committed & (seeds.players != rounds.players)
     name(Check.REPLAY, rounds.ids[~rounds.readable], explanations.unreadable_round)
     name(Check.REPLAY, rounds.ids[foreign], explanations.foreign_pair)

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
-from django.db.models import Count, Min, OuterRef, Q, Subquery
+from django.db.models import Count, F, Min, OuterRef, Q, Subquery
 
 from games.notary.keyring import Keyring, keyring
 from games.notary.seed_key import SeedKeyError
@@ -41,6 +41,7 @@ def check_house(params: Mapping[str, Any]) -> Result:
     ]
     try:
         findings += _undated_rows(params, keyring())
+        findings += _played_in_the_clear(params, keyring())
     except SeedKeyError as error:
         findings.append({"check": Check.SEAL, "detail": f"No seal can be checked. {error}"})
     return Result(findings=findings)
@@ -80,6 +81,19 @@ def _undated_rows(params: Mapping[str, Any], keys: Keyring) -> list[Finding]:
     ]
 
 
+def _played_in_the_clear(params: Mapping[str, Any], keys: Keyring) -> list[Finding]:
+    """What putting a pair's old row back for a while would allow, with every seal intact."""
+    late = Round.objects.filter(
+        settled_at__gte=max(params["start"], keys.sealed_since),
+        settled_at__gt=F("pair__revealed_at"),
+    )
+    detail = "It was played after its seed was revealed."
+    return [
+        explanations.about_round(Check.SEAL, pk, detail)
+        for pk in late.values_list("pk", flat=True)[:MOST_NAMED]
+    ]
+
+
 def _wallet_faults(params: Mapping[str, Any], keys: Keyring) -> Iterator[Finding]:
     ledger = Transfer.objects.filter(player=OuterRef("pk")).values("player")
     # In the wallet's own statement, so that no bet can fall between the two.
@@ -97,7 +111,15 @@ def _wallet_faults(params: Mapping[str, Any], keys: Keyring) -> Iterator[Finding
                     f"The house made {wallet.transfers_made} transfers, but its ledger has {count}."
                 )
                 yield about_player(Check.SEAL, pk, detail)
-            elif wallet.keys_known > keys.signing_keys:
+            elif (at := wallet.found_altered_at) and at >= params["start"]:
+                detail = (
+                    f"Its wallet failed its seal at {clock.local_text(at)}, and was sealed again."
+                )
+                yield about_player(Check.SEAL, pk, detail)
+            # A key may have been started since these were read.
+            elif (
+                wallet.keys_known > keys.signing_keys and wallet.keys_known > keyring().signing_keys
+            ):
                 yield about_player(
                     Check.SEAL, pk, "It has played under a signing key that is gone."
                 )

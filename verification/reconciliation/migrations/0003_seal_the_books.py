@@ -18,6 +18,7 @@ from games.storage.paging import keyset_pages
 from games.wallet.sealing import transfer_seal, wallet_seal
 from verification.reconciliation.checks.replays.readable import CORRUPTION
 from verification.reconciliation.checks.seals import readable_rows
+from verification.reconciliation.reports.sealing import report_seal
 
 
 def seal_the_books(apps: Any, editor: Any) -> None:
@@ -28,6 +29,7 @@ def seal_the_books(apps: Any, editor: Any) -> None:
     check_seed_key(pairs)
     keys = keyring(apps.get_model("notary.WrappedKeys").objects.create(wrapped=new_wrapped_keys()))
     remove_guard(editor.connection, "wallet_transfer")
+    remove_guard(editor.connection, "reconciliation_report")
 
     def write(rows: list[Any], *columns: str) -> None:
         if rows:
@@ -57,10 +59,16 @@ def seal_the_books(apps: Any, editor: Any) -> None:
     for page in _pages(wallets):
         for wallet in page:
             wallet.transfers_made = counts[wallet.player_id]
-            wallet.seal = wallet_seal(wallet, keys)
+            with suppress(*CORRUPTION):
+                wallet.seal = wallet_seal(wallet, keys)
         write(page, "transfers_made", "seal")
     for page in _pages(apps.get_model("rounds.Round")):
         _seal_rounds(apps, page, keys)
+        write(page, "seal")
+    for page in _pages(apps.get_model("reconciliation.Report")):
+        for report in page:
+            with suppress(*CORRUPTION):
+                report.seal = report_seal(report, keys)
         write(page, "seal")
 
 
@@ -80,12 +88,18 @@ def _seal_rounds(apps: Any, rounds: list[Any], keys: Keyring) -> None:
             grouped[pk].append(values)
         return grouped
 
-    spins, rides = by_round("roulette.Spin", "pk", "pk", "pocket"), by_round("koban.Ride", "pk", "pk", "ending")
+    spins, rides = (
+        by_round("roulette.Spin", "pk", "pk", "pocket"),
+        by_round("koban.Ride", "pk", "pk", "ending"),
+    )
     bets = by_round("roulette.Bet", "spin", "pk", "key", "stake_cents", "payout_cents")
     flips = by_round("koban.Flip", "ride", "number", "call", "face", "made_at")
 
     def spin(pk: int) -> Content:
-        placed = [{"key": key, "stake": format_cents(stake), "payout": format_cents(payout)} for key, stake, payout in bets[pk]]
+        placed = [
+            {"key": key, "stake": format_cents(stake), "payout": format_cents(payout)}
+            for key, stake, payout in bets[pk]
+        ]
         return Content({"pocket": spins[pk][0][0], "bets": placed})
 
     def ride(played: Any) -> Content:
@@ -127,6 +141,8 @@ class Migration(migrations.Migration):
             ],
             options={"default_permissions": ()},
         ),
+        migrations.AddField("report", "seal", models.BigIntegerField(editable=False, null=True)),
         migrations.RunPython(seal_the_books, migrations.RunPython.noop),
         AppendOnly("wallet_transfer"),
+        AppendOnly("reconciliation_report"),
     ]

@@ -12,9 +12,11 @@ from games.house.events import record_event
 from games.players.models import Player
 from games.storage import clock
 from verification.reconciliation.checks import parts
+from verification.reconciliation.checks.seals import usable_keys
 from verification.reconciliation.models import ALARMING, Alert, Report, Run
 from verification.reconciliation.reports import schedule
 from verification.reconciliation.reports.assembly import make_report
+from verification.reconciliation.reports.sealing import report_seal
 
 
 def reconcile_day(*, day: date, actor: Player | None = None, reason: str = "") -> Report:
@@ -55,6 +57,8 @@ def refuse_unless_begun(day: date) -> None:
 def store(report: Report) -> Report:
     """Saves a report and what follows from it. If another process was first, returns its report."""
     same = {"date": report.date, "version": report.version}
+    if keys := usable_keys():
+        report.seal = report_seal(report, keys)
     try:
         with transaction.atomic():
             report.save()

@@ -9,11 +9,10 @@ from games.notary.keyring import Keyring
 from games.storage import clock
 from verification.reconciliation.checks import parts
 from verification.reconciliation.checks.findings import STATISTICAL, Check, Finding
-from verification.reconciliation.checks.seals import usable_keys
+from verification.reconciliation.checks.seals import NOT_OURS, usable_keys
 from verification.reconciliation.models import Report, ReportStatus, Run, Visit
-from verification.reconciliation.reports import days, schedule
+from verification.reconciliation.reports import days, schedule, sealing
 from verification.reconciliation.reports.assembly import make_report
-from verification.reconciliation.reports.figures import Figures
 
 # Each day has its turn on every 30th night after it, which spreads the work evenly.
 NIGHTS_BETWEEN_VISITS = 30
@@ -33,11 +32,28 @@ def recheck_next_due_day() -> None:
         visits = _visits(keys)
         if any(not v.is_finished and now - v.started_at < _LONGEST_VISIT for v in visits.values()):
             return
-        due = (day for day in _reported_days() if not _visited_since(visits.get(day), _turn(day)))
-        if (day := next(due, None)) is None:
+        due = [day for day in _reported_days() if not _visited_since(visits.get(day), _turn(day))]
+        # Those tried longest ago go first, so that a day which crashes holds up no other.
+        due.sort(key=lambda day: visits[day].started_at.timestamp() if day in visits else 0)
+        if not due:
             return
-        _note_visit(day, keys, started_at=now, is_finished=False)
-    recheck_day(day)
+        _note_visit(due[0], keys, started_at=now, is_finished=False)
+    recheck_day(due[0])
+
+
+def overdue_days() -> list[date]:
+    """Reported days that are still waiting, two nights after their turn came."""
+    if not (reported := _reported_days()) or (keys := usable_keys()) is None:
+        return []
+    visits, lately = _visits(keys), clock.now() - timedelta(days=2)
+    turns = ((day, _turn(day)) for day in reported)
+    return [
+        day
+        for day, turn in turns
+        if turn
+        and max(turn, keys.sealed_since) < lately
+        and not _visited_since(visits.get(day), turn)
+    ]
 
 
 def recheck_days(
@@ -62,18 +78,25 @@ def recheck_day(day: date, *, with_standing: bool = False) -> list[Finding]:
     fresh = make_report(run, parts.do_all(run.starts_at, run.ends_at, with_standing=with_standing))
     # A balance is as it is now, so only the newest day answers for it.
     fresh.findings = [f for f in fresh.findings if with_standing or f["check"] != Check.BALANCE]
-    fresh.findings += _differences(stored, fresh)
+    keys = usable_keys()
+    # Or a forger could tell the recheck, in the stored findings, what not to raise.
+    is_genuine = keys is None or sealing.holds(stored, keys)
+    if is_genuine:
+        fresh.findings += _differences(stored, fresh)
+    else:
+        detail = f"Version {stored.version} of the report {NOT_OURS}"
+        fresh.findings.append({"check": Check.RECHECK, "detail": detail})
     found = [finding for finding in fresh.named_findings if finding["check"] not in STATISTICAL]
-    if set(map(_identity, found)) - set(map(_identity, stored.named_findings)):
+    if not is_genuine or set(map(_identity, found)) - set(map(_identity, stored.named_findings)):
         fresh.status = ReportStatus.FAILED
         days.store(fresh)
-    if keys := usable_keys():
+    if keys:
         _note_visit(day, keys, started_at=started_at, is_finished=True)
     return found
 
 
 def _differences(stored: Report, fresh: Report) -> Iterator[Finding]:
-    then, now = _sums(stored), _sums(fresh)
+    then, now = sealing.exact_figures(stored), sealing.exact_figures(fresh)
     # After a failure, the figures are expected to change as it is mended.
     if stored.status != ReportStatus.FAILED and then != now:
         changed = ", ".join(name for name in then | now if then.get(name) != now.get(name))
@@ -85,21 +108,10 @@ def _differences(stored: Report, fresh: Report) -> Iterator[Finding]:
         yield {"check": Check.RECHECK, "detail": detail}
 
 
-def _sums(report: Report) -> dict[str, object]:
-    figures = Figures.from_json(report.figures)
-    lines = {
-        f"{line.title} v{line.rules_version}": (
-            *(line.rounds, line.stakes_cents, line.payouts_cents),
-            *(line.bets, line.turnover_cents, line.wins_cents),
-        )
-        for line in figures.games + figures.bet_kinds
-    }
-    return {**figures.balances.by_name, **lines}
-
-
 def _identity(finding: Finding) -> tuple[str, str]:
-    # A round's finding is worded anew once its seed is revealed.
-    return finding["check"], finding.get("round") or finding["detail"]
+    # A round's finding is worded anew once its seed is revealed, and a balance's as play goes on.
+    account = finding.get("player") if finding["check"] == Check.BALANCE else None
+    return finding["check"], finding.get("round") or account or finding["detail"]
 
 
 def _reported_days() -> list[date]:

@@ -1,0 +1,29 @@
+"""What a report's seal covers. Stored seals depend on it: never change it."""
+
+from games.notary.keyring import Keyring
+from verification.reconciliation.models import Report
+
+_WHOLE_NUMBERS = ("rounds", "stakes_cents", "payouts_cents", "bets", "turnover_cents", "wins_cents")
+
+
+def report_seal(r: Report, keys: Keyring) -> int:
+    which, bounds = (str(r.date), r.version), (r.starts_at, r.ends_at, r.last_transfer_id)
+    return keys.seal_values("report", *which, *bounds, r.status, r.findings, exact_figures(r))
+
+
+def holds(report: Report, keys: Keyring) -> bool:
+    try:
+        return report.seal == report_seal(report, keys)
+    except (LookupError, TypeError, AttributeError):  # Its JSON is not a report's.
+        return False
+
+
+def exact_figures(report: Report) -> dict[str, object]:
+    """The whole numbers, which come back from any database as they went in. Zeros are left out."""
+    lines = {
+        f"{line['game']} v{line['rules_version']} {line['kind']}".strip(): [
+            line[name] for name in _WHOLE_NUMBERS
+        ]
+        for line in report.figures["games"] + report.figures["bet_kinds"]
+    }
+    return {name: cents for name, cents in report.figures["balances"].items() if cents} | lines
