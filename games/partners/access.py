@@ -2,10 +2,11 @@
 
 import secrets
 from collections.abc import Iterable
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 from django.views.decorators.debug import sensitive_variables
 
 from games.core.refusals import Code, Refusal, quoted
@@ -20,9 +21,9 @@ from games.storage import clock
 
 
 def partner_with_key(text: str) -> Partner | None:
-    keys = Key.objects.working().filter(digest=_keyed_digest(text), partner__is_active=True)
+    keys = Key.objects.working().filter(digest=digest_of(text), partner__is_active=True)
     key = keys.select_related("partner").first()
-    return key.partner if key else None
+    return key.partner if key and key.seal == _seal(key) else None
 
 
 @sensitive_variables()
@@ -54,7 +55,7 @@ def change_partner(
 def replace_key(*, partner_id: int, overlap: timedelta, actor: Player, reason: str) -> str:
     """The new key's text. The older keys work until the overlap is over, at the longest."""
     partner, end = lock_partner(partner_id), clock.now() + overlap
-    partner.keys.exclude(ends_at__lte=end).update(ends_at=end)
+    _end_keys(partner.keys.all(), by=end)
     key, text = _make_key(partner)
     after = {"key": str(key), "older_keys_end": clock.local_text(end)}
     _record("partner_key_replaced", partner, actor, reason, after=after)
@@ -75,7 +76,7 @@ def switch_partner(*, partner_id: int, on: bool, actor: Player, reason: str) -> 
 def end_restored_access() -> None:
     """Ends the launches, and the keys that were on their way out: any may have ended since."""
     Launch.objects.all().delete()
-    Key.objects.working().filter(ends_at__isnull=False).update(ends_at=clock.now())
+    _end_keys(Key.objects.filter(ends_at__isnull=False), by=clock.now())
 
 
 def lock_partner(partner_id: int) -> Partner:
@@ -85,12 +86,23 @@ def lock_partner(partner_id: int) -> Partner:
 
 def _make_key(partner: Partner) -> tuple[Key, str]:
     text = secrets.token_hex(32)
-    return partner.keys.create(digest=_keyed_digest(text), prefix=text[:8]), text
+    key = Key(partner=partner, digest=digest_of(text), prefix=text[:8])
+    key.seal = _seal(key)
+    key.save()
+    return key, text
 
 
-def _keyed_digest(text: str) -> str:
-    """With a plain hash, whoever can write to the database could add a key and deposit with it."""
-    return digest_of(f"{text} {keyring().seal_values('partner key', text)}")
+def _end_keys(keys: QuerySet[Key], *, by: datetime) -> None:
+    """A broken seal stays broken."""
+    for key in keys.exclude(ends_at__lte=by):
+        is_sound, key.ends_at = key.seal == _seal(key), by
+        key.seal = _seal(key) if is_sound else None
+        key.save()
+
+
+def _seal(key: Key) -> int:
+    """Without it, whoever can write to the database could give themselves a key, and deposit."""
+    return keyring().seal_values("partner key", key.digest, key.partner_id, key.ends_at)
 
 
 def _clean_name(text: str) -> str:

@@ -38,6 +38,7 @@ class Key(models.Model):
     prefix = models.CharField(max_length=8, editable=False, help_text="To tell keys apart.")
     created_at = models.DateTimeField(default=clock.now, editable=False)
     ends_at = models.DateTimeField(null=True, help_text="Set when a newer key is made.")
+    seal = models.BigIntegerField(null=True, editable=False)
 
     objects = KeyQuerySet.as_manager()
 

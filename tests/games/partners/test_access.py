@@ -27,9 +27,18 @@ def test_the_command_prints_only_a_key_that_is_stored_nowhere(db):
         printed_by("new_partner", "Lantern")
 
 
-def test_a_key_that_was_written_into_the_database_opens_nothing(lantern):
+def test_a_key_that_was_added_moved_or_revived_in_the_database_opens_nothing(lantern, rival):
+    def replace(hours):
+        overlap = timedelta(hours=hours)
+        replace_key(partner_id=lantern.partner.pk, overlap=overlap, actor=None, reason="x")
+
+    replace(hours=0)
+    lantern.partner.keys.update(ends_at=None)
     lantern.partner.keys.create(digest=digest_of("forged"))
-    assert partner_with_key("forged") is None
+    rival.partner.keys.update(partner=lantern.partner)
+    for _ in range(2):
+        assert [partner_with_key(key) for key in (lantern.key, "forged", rival.key)] == [None] * 3
+        replace(hours=1)
 
 
 def test_an_origin_is_one_site_and_nothing_more(db):
