@@ -13,6 +13,7 @@ from typing import Any
 import psycopg
 
 from benchmarks.client import Client
+from benchmarks.drill_partner import Cashier
 from benchmarks.drill_players import DrillFailure, Gambler
 from benchmarks.drill_strains import IDLE_THREAD_SECONDS, Strains
 from benchmarks.installation import Installation
@@ -60,9 +61,13 @@ class Drill:
         ports = [web.port for web in self.webs]
         everyone = [Gambler(number, ports) for number in range(PLAYERS + 2)]
         self.gamblers, self.parked = everyone[:PLAYERS], everyone[PLAYERS:]
-        for gambler in everyone:
-            stack.callback(gambler.client.close)
-            stack.callback(gambler.should_stop.set)
+        key = self.house.run("new_partner", "Drill").stdout.strip()
+        self.cashier = Cashier(len(everyone), ports, key)
+        self.gamblers.append(self.cashier.gambler)
+        self.busy = [*self.gamblers, self.cashier]
+        for caller in (*self.busy, *self.parked):
+            stack.callback(caller.client.close)
+            stack.callback(caller.should_stop.set)
         self.workers = [
             stack.enter_context(self.house.background("worker", "--concurrency=1"))
             for _ in range(2)
@@ -75,8 +80,8 @@ class Drill:
         strains = Strains(self)
         strains.quiet_spells(self.kills + 1)
         self._stack.enter_context(self.house.background("beat"))
-        for gambler in self.gamblers:
-            gambler.start()
+        for caller in self.busy:
+            caller.start()
         for _ in range(self.kills):
             self.kill_a_reconciling_worker()
         self.park_rides_on_retired_pairs()
@@ -87,11 +92,11 @@ class Drill:
         strains.stall_postgres()
         strains.stall_redis()
         strains.crowd_in()
-        for gambler in self.gamblers:
-            gambler.should_stop.set()
-            gambler.join(120)
-        everyone = [*self.gamblers, *self.parked]
-        problems = [problem for gambler in everyone for problem in gambler.problems()]
+        for caller in self.busy:
+            caller.should_stop.set()
+            caller.join(120)
+        everyone, callers = [*self.gamblers, *self.parked], [*self.busy, *self.parked]
+        problems = [problem for caller in callers for problem in caller.problems()]
         resumed = [gambler for gambler in everyone if gambler.ride]
         for gambler in resumed:
             gambler.ride_on()
@@ -100,13 +105,14 @@ class Drill:
         return {
             "kills of each kind": self.kills,
             "acknowledged rounds": sum(len(gambler.acknowledged) for gambler in everyone),
-            "requests retried": sum(gambler.retries for gambler in everyone),
+            "acknowledged deposits and withdrawals": len(self.cashier.acknowledged),
+            "requests retried": sum(caller.retries for caller in callers),
             "open rides resumed": len(resumed),
             "actions answered with Redis down": self.actions_without_redis,
             "slowest 503 with PostgreSQL down, seconds": round(self.slowest_503_seconds, 3),
             **strains.figures,
             "longest wait for an answer or a 503, seconds": round(
-                max(gambler.longest_wait_seconds for gambler in everyone), 2
+                max(caller.longest_wait_seconds for caller in callers), 2
             ),
             "reports made": self.query("SELECT count(*) FROM reconciliation_report")[0][0],
             "problems": problems,
@@ -165,13 +171,13 @@ class Drill:
         self.watch_play_go_on("after PostgreSQL came back")
 
     def watch_play_go_on(self, when: str) -> int:
-        """Waits until every player has had ten more answers. Returns how many came in all."""
-        before = {gambler: gambler.actions for gambler in self.gamblers}
+        """Waits until every busy caller has had ten more answers. Returns how many came in all."""
+        before = {caller: caller.actions for caller in self.busy}
         wait_for(
-            lambda: all(g.failure or g.actions >= count + 10 for g, count in before.items()),
+            lambda: all(c.failure or c.actions >= count + 10 for c, count in before.items()),
             f"play to go on {when}",
         )
-        return sum(gambler.actions - count for gambler, count in before.items())
+        return sum(caller.actions - count for caller, count in before.items())
 
     def missing_background_work(self) -> Iterator[str]:
         retired = "SELECT 1 FROM seeds_seedpair WHERE state = 'retired'"

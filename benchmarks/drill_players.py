@@ -21,13 +21,12 @@ class DrillFailure(Exception):
     """The house broke a promise."""
 
 
-class Gambler(threading.Thread):
+class Caller(threading.Thread):
+    """Takes turns until told to stop."""
+
     def __init__(self, number: int, ports: Sequence[int]) -> None:
         super().__init__(daemon=True)
         self.client = Client(ports[number % len(ports)])
-        self.client.sign_up(f"drilled{number}")
-        self.acknowledged: dict[str, dict[str, Any]] = {}
-        self.ride: dict[str, Any] | None = None
         self.actions = self.retries = 0
         self.longest_wait_seconds = 0.0
         self.failure: Exception | None = None
@@ -42,20 +41,7 @@ class Gambler(threading.Thread):
         except Exception as error:
             self.failure = error
 
-    def open_a_ride(self) -> None:
-        while self.ride is None:
-            self.act("koban/rides/", {"stake": "0.10", "call": self._chance.choice(_FACES)})
-
-    def ride_on(self) -> None:
-        if self.ride:
-            body = {"call": self._chance.choice(_FACES), "flip": len(self.ride["flips"]) + 1}
-            self.act(f"koban/rides/{self.ride['id']}/flips/", body)
-
-    def cash_out(self) -> None:
-        if self.ride:
-            self.act(f"koban/rides/{self.ride['id']}/cashout/", {})
-
-    def act(self, route: str, body: dict[str, Any]) -> None:
+    def send(self, route: str, body: dict[str, Any]) -> Any:
         """Sends one action until a server answers it. Any refusal means that state was lost."""
         key = uuid.uuid4().hex
         for _ in range(_MOST_TRIES):
@@ -77,10 +63,7 @@ class Gambler(threading.Thread):
         if reply.status >= 300:
             raise DrillFailure(f"{route} gave {reply.status}: {reply.body[:200]!r}")
         self.actions += 1
-        if "id" in (record := reply.json()):
-            self.acknowledged[record["id"]] = record
-            if record["game"] == "koban":
-                self.ride = record if record["status"] == "open" else None
+        return reply.json()
 
     def read(self, route: str) -> Any:
         # A fresh connection: the last one may have led to a server that was killed since.
@@ -88,11 +71,52 @@ class Gambler(threading.Thread):
         return self.client.get(f"/api/v1/{route}").json()
 
     def problems(self) -> Iterator[str]:
-        """Each way in which the house's record differs from what this player was told."""
         if self.failure:
             yield str(self.failure)
         if self.longest_wait_seconds > PROMPT_SECONDS:
             yield f"An action had neither answer nor 503 for {self.longest_wait_seconds:.1f} s."
+
+    def _take_a_turn(self) -> None:
+        raise NotImplementedError
+
+
+class Gambler(Caller):
+    def __init__(
+        self, number: int, ports: Sequence[int], visit: dict[str, str] | None = None
+    ) -> None:
+        """`visit` holds the headers of a partner's player. Without it, the gambler signs up."""
+        super().__init__(number, ports)
+        if visit:
+            self.client.headers |= visit
+        else:
+            self.client.sign_up(f"drilled{number}")
+        self.paid_in = Decimal(self.read("me/")["balance"])
+        self.acknowledged: dict[str, dict[str, Any]] = {}
+        self.ride: dict[str, Any] | None = None
+
+    def open_a_ride(self) -> None:
+        while self.ride is None:
+            self.act("koban/rides/", {"stake": "0.10", "call": self._chance.choice(_FACES)})
+
+    def ride_on(self) -> None:
+        if self.ride:
+            body = {"call": self._chance.choice(_FACES), "flip": len(self.ride["flips"]) + 1}
+            self.act(f"koban/rides/{self.ride['id']}/flips/", body)
+
+    def cash_out(self) -> None:
+        if self.ride:
+            self.act(f"koban/rides/{self.ride['id']}/cashout/", {})
+
+    def act(self, route: str, body: dict[str, Any]) -> None:
+        if "id" in (record := self.send(route, body)):
+            del record["receipt"]  # The lists that it will be held against have none.
+            self.acknowledged[record["id"]] = record
+            if record["game"] == "koban":
+                self.ride = record if record["status"] == "open" else None
+
+    def problems(self) -> Iterator[str]:
+        """Each way in which the house's record differs from what this player was told."""
+        yield from super().problems()
         stored = list(self._stored_rounds())
         times_stored = Counter(record["id"] for record in stored)
         for round_id in self.acknowledged:
@@ -105,8 +129,8 @@ class Gambler(threading.Thread):
         net = sum(
             Decimal(r["payout"] or 0) - Decimal(r["stake"]) for r in self.acknowledged.values()
         )
-        if Decimal(me["balance"]) != 1000 + net:
-            yield f"A balance is {me['balance']}, not {1000 + net}."
+        if Decimal(me["balance"]) != self.paid_in + net:
+            yield f"A balance is {me['balance']}, not {self.paid_in + net}."
         if me["open_ride"] != self.ride:
             yield "An open ride is not where its player left it."
 

@@ -16,3 +16,5 @@ class EmptyView(APIView):
 
 # First, so that the baseline does not pay for finding its route.
 urlpatterns = [path("empty/", EmptyView.as_view()), *real.urlpatterns]
+# It turns an outage that strikes in middleware into a 503.
+handler500 = real.handler500
