@@ -80,8 +80,8 @@ class LossLimitForm(forms.Form):
 
     amount = TypedAmountField(required=False, show_hidden_initial=True)
 
-    def __init__(self, period: Period, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, prefix=period.value, **kwargs)
+    def __init__(self, period: Period, data: Any = None, **kwargs: Any) -> None:
+        super().__init__(data, prefix=period.value, **kwargs)
         self.period = period
 
     def has_changed(self) -> bool:

@@ -9,8 +9,10 @@ from playwright.sync_api import expect
 
 from benchmarks.installation import ROOT
 from benchmarks.servers import Process, free_port, is_listening
+from games.house.models import Front
 from games.storage import clock
 from games.wallet.models import Transfer
+from tests.branding import _forget_the_brand  # noqa: F401
 from tests.browser.tables import spin
 from tests.browser.visitor import Visitor, assert_accessible
 from tests.partnering import PartnerServer
@@ -77,6 +79,7 @@ def from_menu(frame, path):
 
 def test_a_user_takes_coins_to_a_framed_table_and_back_and_the_report_ties(guest, site, house):
     first_day = clock.business_date(clock.now())
+    Front.objects.create(name="Lantern Games", accent="#ff9d5c")
     page = guest.open(site.url)
     page.get_by_label("Your name").fill("Ada")
     page.get_by_role("button", name="Sign in").click()
@@ -95,6 +98,8 @@ def test_a_user_takes_coins_to_a_framed_table_and_back_and_the_report_ties(guest
     expect(page.locator("#coins")).to_have_text("75.00")
     expect(table.locator("#balance")).to_have_text("25,00")
     expect(table.locator("footer")).to_have_count(0)
+    expect(table.locator(".brand")).to_have_text("Lantern Games")
+    expect(table.locator("#spin")).to_contain_text("Drehen")
 
     player = Transfer.objects.get().player
     spin(table, f"n:{coming_pocket(player)}")

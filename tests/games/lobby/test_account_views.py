@@ -164,7 +164,7 @@ def test_a_token_is_shown_once_and_only_its_owner_can_revoke_it(web, player):
 
 def test_a_limit_tightens_at_once_and_loosens_after_a_day(web, player):
     def spin_20():
-        return submit(web, web.get("/roulette/"), action="spin", keys="n:1", stake="20")
+        return submit(web, web.get("/roulette/"), action="spin", slip="n:1=20")
 
     web.post("/account/limits/week/", {"week-amount": "10,50"})
     assert "weekly loss limit of 10.50" in text_of(spin_20())
