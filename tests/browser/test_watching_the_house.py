@@ -104,6 +104,7 @@ def test_a_reply_that_changes_the_bet_the_seed_or_reuses_a_nonce_is_loud_at_once
     tamper(page, SPINS, lambda reply: reply["bets"][0].update(key="n:2"), times=1)
     spin(page, "n:1")
     expect_alarm(page, "Round 1: You sent the bets")
+    page.get_by_role("button", name="Dismiss").click()
     tamper(page, SPINS, lambda reply: reply.update(nonce=1), times=1)
     spin(page, "n:1")
     expect_alarm(page, "Round 1: You were shown id")
