@@ -45,13 +45,17 @@ _COLUMNS = {
     "wallet_transfer": "player_id, kind, source, target, amount_cents, balance_after_cents, "
     "round_id, reason, created_at, sequence, seal",
 }
-# Stand-ins for models, which are too slow to make by the million.
-_RoundRow = namedtuple("_RoundRow", _COLUMNS["rounds_round"], defaults=[None])  # type: ignore[misc]
-_TransferRow = namedtuple(
-    "_TransferRow", f"{_COLUMNS['wallet_transfer']}, partner_id", defaults=[None, None]
-)  # type: ignore[misc]
-_BetRow = namedtuple("_BetRow", _COLUMNS["roulette_bet"])  # type: ignore[misc]
-_FlipRow = namedtuple("_FlipRow", _COLUMNS["koban_flip"])  # type: ignore[misc]
+
+
+def _row_class(columns: str, defaults: int = 0) -> Any:
+    """A stand-in for a model, which is too slow to make by the million."""
+    return namedtuple("Row", columns, defaults=[None] * defaults)
+
+
+_RoundRow = _row_class(_COLUMNS["rounds_round"], defaults=1)
+_TransferRow = _row_class(f"{_COLUMNS['wallet_transfer']}, partner_id", defaults=2)
+_BetRow = _row_class(_COLUMNS["roulette_bet"])
+_FlipRow = _row_class(_COLUMNS["koban_flip"])
 # The stake, the payout, whether the stake was held in play, and what the seal covers.
 _Played = tuple[int, int, bool, Content]
 
@@ -82,13 +86,13 @@ class Dealer:
             wallet.balance_cents += cents * ((ends[2] == "wallet") - (ends[1] == "wallet"))
             wallet.transfers_made += 1
             row = wallet.player_id, *ends, cents, wallet.balance_cents, pk, ""
-            transfer: Any = _TransferRow(*row, moment, wallet.transfers_made)
+            transfer = _TransferRow(*row, moment, wallet.transfers_made)
             seal = transfer_seal(transfer, self._house_keys)
             self.rows["wallet_transfer"].append((*row, at, wallet.transfers_made, seal))
         public_id = uuid.uuid4()
         which = wallet.player_id, pair.pk, pair.rounds_played, rules.game, rules.version
         amounts = stake, payout, wallet.balance_cents
-        played: Any = _RoundRow(pk, public_id, *which, *amounts, moment, moment)
+        played = _RoundRow(pk, public_id, *which, *amounts, moment, moment)
         seal = round_seal(played, content, self._house_keys)
         self.rows["rounds_round"].append((pk, public_id.hex, *which, *amounts, at, at, seal))
 
@@ -97,7 +101,7 @@ class Dealer:
         stakes = {pick(self._keys): pick(_STAKES_CENTS) for _ in range(pick(_KEYS_IN_A_SPIN))}
         pocket = roulette.spin(seat.stream, seat.pair.rounds_played)
         checksum = bets_checksum((key.text, cents) for key, cents in stakes.items())
-        bets: Any = [
+        bets = [
             _BetRow(pk, key.text, cents, key.payout_cents(cents, pocket))
             for key, cents in stakes.items()
         ]

@@ -6,6 +6,7 @@ match so is read as a model and checked by the code that sealed it, which alone 
 
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
+from typing import Any
 
 import numpy as np
 from django.db import connection
@@ -139,7 +140,7 @@ def about_transfer(pk: int, detail: str) -> Finding:
     return about_player(Check.SEAL, player, f"{which} {detail}")
 
 
-def readable_rows(rows: QuerySet[M], ids: list[int]) -> list[M]:
+def readable_rows(rows: QuerySet[Any, M], ids: list[int]) -> list[M]:
     """Those with these ids, less any that is too corrupt to be read as a model."""
     try:
         return list(rows.filter(pk__in=ids))

@@ -146,4 +146,4 @@ def _chain_faults(params: Mapping[str, Any]) -> Iterator[Finding]:
 def _ids(model: type[Wallet] | type[SeedPair], params: Mapping[str, Any]) -> Iterator[list[int]]:
     rows = model.objects.filter(player__gte=params["first"], player__lte=params["last"])
     for page in keyset_pages(rows.values_list("pk", named=True)):
-        yield [row.pk for row in page]
+        yield [pk for (pk,) in page]

@@ -25,7 +25,7 @@ _ROUNDS_AT_ONCE = 500
 
 def problems_of(played: Round) -> list[str]:
     """A settled round's problems name what its seed gives: show them only after the reveal."""
-    return _problems(played, *round_records([played]), stream_of(played.pair))
+    return _problems(played, round_records([played])[0], stream_of(played.pair))
 
 
 def replay(batch: Batch) -> Replayed:
