@@ -1,5 +1,7 @@
 """The brand's files. An address names its content, so browsers keep them for good."""
 
+from typing import Any
+
 from csp.constants import NONE, UNSAFE_INLINE
 from csp.decorators import csp
 from django.http import HttpRequest, HttpResponse
@@ -11,6 +13,10 @@ from games.house.accents import palette
 from games.house.models import Front
 
 _for_good = cache_control(max_age=365 * 24 * 3600, immutable=True)
+# Opened by itself, an SVG is a document, which could otherwise act as this site.
+_sandboxed: Any = csp(
+    {"sandbox": True, "default-src": [NONE], "style-src": [UNSAFE_INLINE], "img-src": ["data:"]}
+)
 
 
 @require_safe
@@ -23,8 +29,7 @@ def accent(request: HttpRequest, digits: str) -> HttpResponse:
 
 @require_safe
 @_for_good
-# Opened by itself, an SVG is a document, which could otherwise act as this site.
-@csp({"sandbox": True, "default-src": [NONE], "style-src": [UNSAFE_INLINE], "img-src": ["data:"]})
+@_sandboxed
 def logo(request: HttpRequest, digest: str) -> HttpResponse:
     front = get_object_or_404(Front, logo_digest=digest)
     return HttpResponse(bytes(front.logo), content_type=front.logo_type)

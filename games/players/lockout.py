@@ -2,7 +2,9 @@
 
 from typing import Any
 
+from axes.models import AccessAttempt, AccessFailureLog, AccessLog
 from django.conf import settings
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from games.core.messages import Message
@@ -18,6 +20,12 @@ def guessed_name(request: HttpRequest, credentials: dict[str, Any] | None) -> st
 
 def counted_name(typed: str) -> str:
     return folded(typed).upper().replace("\0", "")[:150]
+
+
+def sign_in_attempts(username: str) -> list[QuerySet[Any]]:
+    """All that django-axes keeps under a name, with the addresses."""
+    names, models = [username, counted_name(username)], (AccessAttempt, AccessFailureLog, AccessLog)
+    return [model.objects.filter(username__in=names) for model in models]
 
 
 def locked_out(request: HttpRequest, *_: Any) -> HttpResponse:

@@ -50,7 +50,7 @@ class _Fields(HTMLParser):
         attrs = dict(attrs)
         self.textarea = attrs["name"] if tag == "textarea" else None
         tick = attrs.get("type") in ("checkbox", "radio")
-        if tag == "input" and (not tick or "checked" in attrs):
+        if tag == "input" and "name" in attrs and (not tick or "checked" in attrs):
             self.values.setdefault(attrs["name"], []).append(attrs.get("value", "on" * tick))
 
     def handle_data(self, data):

@@ -18,6 +18,7 @@ from games.seeds.vault import unseal
 from games.storage import clock
 from games.wallet.models import Transfer
 from tests.factories import PlayerFactory
+from tests.partnering import PartnerServer
 from tests.playing import active_pair, ride
 from tests.verification.backoffice.desk import Desk, round_of, staff_member, winning_spin
 from verification.backoffice.adjustments import reject_adjustment, request_adjustment
@@ -49,6 +50,7 @@ def add_one_of_everything(actor):
     reject_adjustment(adjustment=asked, actor=actor, note=MARKUP)
     order_rotation_of_all(cause=Cause.LEAK, reason=MARKUP, actor=colleague)
     issue_token(player_id=actor.pk)
+    PartnerServer(f"{MARKUP} {player.pk}").funded(MARKUP)
 
 
 def queries_of(desk, name, **query):

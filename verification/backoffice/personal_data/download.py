@@ -20,6 +20,7 @@ from games.core.cents import format_cents
 from games.core.fields import Record
 from games.house.models import Event
 from games.partners.models import Launch, Partner
+from games.players.lockout import sign_in_attempts
 from games.players.models import LossLimit, Player, Token
 from games.rounds.models import AnsweredRequest, Round
 from games.rounds.records import round_records, rounds_of
@@ -31,7 +32,6 @@ from games.wallet.models import Transfer, Wallet
 from games.web.downloads import download
 from verification.backoffice.event_owners import events_about
 from verification.backoffice.models import Adjustment
-from verification.backoffice.personal_data import traces
 from verification.reconciliation.models import Report
 from verification.reviews.models import Review
 
@@ -69,10 +69,9 @@ def _chunks(player: Player) -> Iterator[bytes]:
     for section in SECTIONS:
         yield f',\n"{section.name}": ['.encode()
         separator = "\n"
-        for page in section.read(player):
-            # Even an empty page is a chunk, so that a long search lets other downloads take turns.
-            yield (separator + ",\n".join(map(_json, page))).encode() if page else b""
-            separator = ",\n" if page else separator
+        for page in filter(None, section.read(player)):
+            yield (separator + ",\n".join(map(_json, page))).encode()
+            separator = ",\n"
         yield b"]"
     yield b"}\n"
 
@@ -138,18 +137,8 @@ def _findings(player: Player) -> Pages:
 
 
 def _sign_in_attempts(player: Player) -> Pages:
-    for attempts in traces.sign_in_attempts(player):
+    for attempts in sign_in_attempts(player.username):
         yield from _pages(attempts, "attempt_time ip_address user_agent http_accept path_info")
-
-
-def _sessions(player: Player) -> Pages:
-    for page in traces.session_pages(player.pk):
-        yield [
-            # Django's own entries begin with an underscore. One is made from the password's hash.
-            {name: value for name, value in each.get_decoded().items() if name[0] != "_"}
-            | _record(each, ["expire_date"])
-            for each in page
-        ]
 
 
 def _pricings(player: Player) -> Pages:
@@ -166,7 +155,6 @@ def _pricings(player: Player) -> Pages:
 SECTIONS = (
     _plain("loss_limits", LossLimit, "period amount_cents looser_cents looser_from"),
     _plain("tokens", Token, "prefix created_at"),
-    Section("sessions", (), _sessions),
     Section("sign_in_attempts", (), _sign_in_attempts),
     _plain("launches", Launch, "table_url language return_url expires_at is_used"),
     Section("seed_pairs", (SeedPair,), _pairs),

@@ -1,5 +1,6 @@
 """Erasing who a player is. What they played stays in the books, under their number."""
 
+from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.hashers import make_password
 from django.contrib.sessions.models import Session
 from django.db import transaction
@@ -11,13 +12,14 @@ from games.house.access import subject_of
 from games.house.events import record_event
 from games.house.reasons import clean_reason
 from games.partners.players import forget_external_id
+from games.players.lockout import sign_in_attempts
 from games.players.models import Player
 from games.players.passwords import end_all_access
 from games.rounds.betting import Seat, take_seat
 from games.rounds.models import AnsweredRequest
 from games.storage import clock
+from games.storage.paging import keyset_pages
 from verification.backoffice.models import Adjustment, Decision
-from verification.backoffice.personal_data import traces
 
 # No name that a person chooses can hold a colon.
 ERASED_PREFIX = "erased:"
@@ -43,7 +45,7 @@ def erase_player(*, player_id: int, actor: Player, reason: str) -> bool:
         if obstacle := _obstacle(seat):
             raise Refusal(Code.INVALID_REQUEST, f"Nothing was erased. {obstacle}")
         for rows in (
-            *traces.sign_in_attempts(player),
+            *sign_in_attempts(player.username),
             player.loss_limits.all(),
             Pricing.objects.filter(owner=player),
             AnsweredRequest.objects.filter(player=player),
@@ -83,5 +85,8 @@ def _obstacle(seat: Seat) -> str:
 
 
 def _delete_sessions(player_id: int) -> None:
-    for page in filter(None, traces.session_pages(player_id)):
-        Session.objects.filter(pk__in=[session.pk for session in page]).delete()
+    """Reads every session, since only its signed data says whose it is."""
+    for page in keyset_pages(Session.objects.all()):
+        for session in page:
+            if session.get_decoded().get(SESSION_KEY) == str(player_id):
+                session.delete()
