@@ -150,7 +150,7 @@ def test_finance_reads_everything_and_may_use_no_action_but_its_own_tokens(finan
     finance.post(
         "seeds_seedpair_changelist",
         action="rotate_selected",
-        _selected_action=SeedPair.objects.get(state=State.ACTIVE).pk,
+        _selected_action=SeedPair.objects.filter(state=State.ACTIVE).first().pk,
         cause="leak",
         reason="Curious",
     )
