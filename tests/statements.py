@@ -67,7 +67,9 @@ def doubtful_evidence(count):
         if chance.random() < 0.15:
             cut = chance.randrange(len(odd))
             odd = chance.choice([odd[:cut], odd[:cut] + odd[cut + 1 :], f"{odd}=", claims, None])
-        yield evidence([odd, *chance.sample(statements, chance.randint(3, len(statements)))])
+        others = chance.sample(statements, chance.randint(3, len(statements)))
+        seeds = chance.choice([None, [7, honest[-1]["archive"]["server_seed"]]])
+        yield evidence([odd, *others]) | {"server_seeds": seeds}
 
 
 def _places(holder):

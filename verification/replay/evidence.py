@@ -1,11 +1,13 @@
 """Judges a file of signed statements: has the house contradicted itself?"""
 
+import re
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
 from games.core.messages import Message
 from games.core.refusals import Code, Refusal, quoted
+from games.core.stream import commitment
 from verification.replay.archive import MAX_PROBLEMS
 from verification.replay.signatures import Keys, open_statement
 from verification.replay.testimony import Testimony
@@ -13,6 +15,7 @@ from verification.replay.testimony import Testimony
 EVIDENCE_FORMAT = "fairhouse-evidence/1"
 # A pair of 10,000 rides has at most 100,000 receipts.
 MAX_STATEMENTS = 200_000
+_MAX_SERVER_SEEDS = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,9 +67,12 @@ def judge(evidence: Any, keys: Keys, *, most_statements: int = MAX_STATEMENTS) -
                 reason=refusal.detail,
             )
     pairs = testimony.pairs
+    for seed in _server_seeds(evidence):
+        if pair := pairs.get(commitment(seed)):
+            pair.replay_receipts(seed)
     found = (
-        Contradiction(commitment, problem.nonce, problem.detail, pair.was_restored)
-        for commitment, pair in sorted(pairs.items())
+        Contradiction(shown, problem.nonce, problem.detail, pair.was_restored)
+        for shown, pair in sorted(pairs.items())
         for problem in pair.contradictions()
     )
     problems = list(islice(found, MAX_PROBLEMS))
@@ -81,6 +87,13 @@ def judge(evidence: Any, keys: Keys, *, most_statements: int = MAX_STATEMENTS) -
         rounds_replayed=replayed,
         rounds_unrevealed=sum(len(pair.rounds) for pair in pairs.values() if pair.archived is None),
     )
+
+
+def _server_seeds(evidence: Any) -> set[str]:
+    """They need no signature: only the true seed hashes to a signed commitment."""
+    listed = evidence.get("server_seeds")
+    seeds = listed[:_MAX_SERVER_SEEDS] if isinstance(listed, list) else []
+    return {seed for seed in seeds if isinstance(seed, str) and re.fullmatch("[0-9a-f]{64}", seed)}
 
 
 def _statements(evidence: Any, most: int) -> list[Any]:

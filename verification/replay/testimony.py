@@ -12,7 +12,8 @@ from games.core.fields import Record
 from games.core.messages import Message
 from games.core.refusals import Code, Refusal, quoted
 from games.core.seeds import MAX_CLIENT_SEED_LENGTH, clean_hex_64
-from games.rules.versions import RULES
+from games.core.stream import HashStream
+from games.rules.versions import RULES, replay_round
 from verification.replay.archive import Problem, verify_archive
 
 # What the evidence format compares, in a round and in the objects that it lists. Any other field
@@ -36,6 +37,15 @@ class Pair:
     archived: set[int] | None = None
     archive_problems: list[Problem] = field(default_factory=list)
     was_restored: bool = False
+    # Each settled round that has a receipt and known rules.
+    settled: list[Record] = field(default_factory=list)
+
+    def replay_receipts(self, server_seed: str) -> None:
+        """For a house that reveals a seed, but will not sign the archive that would convict it."""
+        if self.archived is None:
+            for record in self.settled:
+                faults = replay_round(HashStream(server_seed, record["client_seed"]), record)
+                self.archive_problems += [Problem(record["nonce"], fault) for fault in faults]
 
     def contradictions(self) -> Iterator[Problem]:
         if len(self.client_seeds) > 1:
@@ -86,6 +96,8 @@ class Testimony:
                 nonce = fields.read_integer(record, "nonce")
                 self._pair(record).rounds[nonce].append(_facts(record))
                 _require_rules([record])
+                if record.get("payout") is not None:
+                    self._pair(record).settled.append(record)
             case "archive":
                 self._hear_archive(_part(claims, "archive"))
             case kind:

@@ -106,6 +106,7 @@ async function checkPair(pair, successor, isWanted, seeds) {
   }
   if (pair.state !== "revealed" && !wasRevealed) return awaitReveal(commitment, seeds);
   withdraw(commitment);
+  notePair(commitment, { serverSeed: pair.server_seed, ...knownPair(commitment) });
   if (!hasWebCrypto()) return offerServerCheck(pair, isWanted);
 
   // Read before the download, so that no round of another tab is forgotten without being compared.

@@ -5,7 +5,7 @@
 // keys                            { version, kept, vanished }
 // pair:<commitment>               { version, clientSeed, isChosenHere, isDoubted, next, since, played,
 //                                   wasRevealed, dueAt, checked, isUnseen, problems, isExcused,
-//                                   isDismissed }
+//                                   isDismissed, serverSeed }
 // In IndexedDB, which has room for a full pair:
 // round:<commitment>:<nonce>      { version, id, game, rules_version, stake, payout, steps }
 // receipt:<commitment>:<name>     a signed statement

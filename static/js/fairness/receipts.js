@@ -1,5 +1,6 @@
 // Checks and keeps each receipt: the house's signature under what it has just shown.
 
+import { Refusal } from "../api.js";
 import { gettext } from "../i18n.js";
 import { claimsOf, signerOf } from "../verifier/signatures.js";
 import { factsOf } from "../verifier/testimony.js";
@@ -42,14 +43,15 @@ async function isSigned(receipt) {
   return (await tryKeptKeys()) || ((await refreshKeys()) ? tryKeptKeys() : null);
 }
 
-/** What the receipt says, if it is signed and says what `shown` does. Otherwise objects. */
+/** What the receipt says, if it is signed and says what `shown` does. Otherwise objects and gives
+ * false, or gives null if the keys cannot be had. */
 async function checked(receipt, { kind, shown, commitment, nonce }) {
   const claims = await orNull(async () => claimsOf(receipt));
   const isFaithful = claims?.kind === kind && gistOf(kind, claims) === gistOf(kind, shown);
   const isGood = isFaithful && (await isSigned(receipt));
   const code = receipt ? "bad_receipt" : "no_receipt";
   if (isGood === false) raise(commitment, [{ nonce, code }]);
-  return isGood ? claims : null;
+  return isGood && claims;
 }
 
 /** Kept under each pair that it names. Every page brings one, so those that agree count as one. */
@@ -73,8 +75,10 @@ export async function takeRoundReceipt(commitment, round, receipt) {
   checked(receipt, { kind: "round", shown: { round }, commitment, nonce });
 }
 
-/** The archive that was signed, or null. */
+/** The archive that was signed, or null. Throws while there is no telling, so the pair stays due. */
 export async function takeArchiveReceipt(commitment, receipt) {
-  await noteReceipt(commitment, "archive", receipt);
-  return (await checked(receipt, { kind: "archive", commitment }))?.archive ?? null;
+  const claims = await checked(receipt, { kind: "archive", commitment });
+  if (claims === null) throw new Refusal("unavailable", gettext("The house did not answer."));
+  if (claims) await noteReceipt(commitment, "archive", receipt);
+  return claims ? claims.archive : null;
 }

@@ -38,7 +38,7 @@ export async function witnessRotation(before, clientSeed, reply) {
   const [ended, promised] = [before.active.server_seed_hash, before.next_server_seed_hash];
   const given = active.server_seed_hash;
   notePair(given, { clientSeed, isChosenHere: true, isDoubted: true });
-  notePair(ended, { wasRevealed: true });
+  notePair(ended, { wasRevealed: true, serverSeed: revealed.server_seed });
   if (given !== promised) raise(ended, [{ code: "broken_promise", promised, given }]);
   const isAsAsked =
     previous === ended &&

@@ -1,6 +1,7 @@
 // Judges a file of signed statements: has the house contradicted itself?
 
 import { gettext } from "../i18n.js";
+import { commitmentOf } from "./draws.js";
 import { unusable } from "./findings.js";
 import { claimsOf, signerOf } from "./signatures.js";
 import { Testimony } from "./testimony.js";
@@ -9,6 +10,7 @@ import { Unusable, isObject, quoted } from "./unusable.js";
 export const EVIDENCE_FORMAT = "fairhouse-evidence/1";
 
 const MAX_STATEMENTS = 200_000;
+const MAX_SERVER_SEEDS = 1000;
 const MAX_PROBLEMS = 1000;
 
 export const isEvidence = (document) => isObject(document) && "statements" in document;
@@ -20,6 +22,12 @@ function statementsOf({ format, statements }) {
   const count = Array.isArray(statements) ? statements.length : 0;
   if (count > 0 && count <= MAX_STATEMENTS) return statements;
   throw unusable("statement_count", { most: MAX_STATEMENTS });
+}
+
+/** They need no signature: only the true seed hashes to a signed commitment. */
+function serverSeedsOf({ server_seeds: listed }) {
+  const seeds = Array.isArray(listed) ? listed.slice(0, MAX_SERVER_SEEDS) : [];
+  return new Set(seeds.filter((seed) => typeof seed === "string" && /^[0-9a-f]{64}$/.test(seed)));
 }
 
 /** Throws Unusable if the file is. The keys must never come from the file. */
@@ -37,6 +45,9 @@ export async function judge(evidence, keys) {
       const found = { place: at + 1, reason: error.message };
       firstReason ??= gettext("Statement %(place)s cannot be judged. %(reason)s", found);
     }
+  }
+  for (const seed of serverSeedsOf(evidence)) {
+    await testimony.pairs.get(await commitmentOf(seed))?.replayReceipts(seed);
   }
   const problems = [];
   let [roundsReplayed, roundsUnrevealed] = [0, 0];

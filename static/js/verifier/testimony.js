@@ -2,8 +2,10 @@
 
 import { verifyArchive } from "./archive.js";
 import { rulesOf } from "./contract.js";
+import { drawsOf } from "./draws.js";
 import { readInteger, readText } from "./fields.js";
 import { unusable } from "./findings.js";
+import { replayRound } from "./replay.js";
 import { cleanHex } from "./text.js";
 import { isObject, quoted, shortened } from "./unusable.js";
 
@@ -57,6 +59,17 @@ class Pair {
   // By their JSON, since a file may hold an archive twice.
   archiveProblems = new Map();
   wasRestored = false;
+  // Each settled round that has a receipt and known rules.
+  settled = [];
+
+  /** For a house that reveals a seed, but will not sign the archive that would convict it. */
+  async replayReceipts(serverSeed) {
+    for (const round of this.archived ? [] : this.settled) {
+      for (const problem of await replayRound(await drawsOf(serverSeed, round.client_seed), round)) {
+        this.archiveProblems.set(JSON.stringify(problem), problem);
+      }
+    }
+  }
 
   addRound(round) {
     if (!this.rounds.has(round.nonce)) this.rounds.set(round.nonce, []);
@@ -108,6 +121,7 @@ export class Testimony {
     readInteger(round, "nonce");
     this.#pairOf(round).addRound(round);
     requireRules([round]);
+    if ((round.payout ?? null) !== null) this.#pairOf(round).settled.push(round);
   }
 
   #pair(commitment) {

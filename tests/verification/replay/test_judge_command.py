@@ -73,6 +73,15 @@ def test_a_contradiction_is_named(judge, place, change, beside, nonce, detail):
     assert detail in first["detail"]
 
 
+def test_a_revealed_seed_convicts_a_false_receipt_though_no_archive_was_signed(judge):
+    seeds = {"server_seeds": [None, "0" * 64, honest_claims()[ARCHIVE]["archive"]["server_seed"]]}
+    false = with_changed(SPIN, lambda spin: spin.update(pocket=1), beside=[])
+    assert judge(false) == (0, [])
+    status, (problem,) = judge(false | seeds)
+    assert (status, problem["nonce"]) == (1, 4)
+    assert judge(evidence([*map(signed, honest_claims()[:ARCHIVE])]) | seeds) == (0, [])
+
+
 def test_fields_that_a_later_release_adds_are_no_contradiction(judge):
     def add_fields(spin):
         spin["bets"][0]["title"] = spin["table"] = "new"
