@@ -62,7 +62,7 @@ def test_a_cheated_player_presses_one_button_and_a_stranger_convicts(new_visitor
     assert_accessible(page)
     # The house now tells the truth again, which is too late.
     page.unroute_all()
-    page.reload()
+    page.goto("/history/")
     file = tmp_path / "evidence.json"
     evidence = download(page.get_by_role("button", name="Download the evidence"), file)
     assert kinds_in(evidence)["round"] == 4
