@@ -265,6 +265,7 @@ def test_a_doubled_transfer_is_found_without_the_constraint_that_forbids_it(busy
             "CREATE TABLE loose AS SELECT * FROM wallet_transfer",
             "DROP TABLE wallet_transfer",
             "ALTER TABLE loose RENAME TO wallet_transfer",
+            "CREATE UNIQUE INDEX for_foreign_keys ON wallet_transfer (id)",
         )
     else:
         tamper("ALTER TABLE wallet_transfer DROP CONSTRAINT one_of_a_kind_per_round")
