@@ -29,7 +29,9 @@ def clean_hex_64(typed: str, *, name: str) -> str:
     return text
 
 
-def clean_client_seed(typed: str) -> str:
+def clean_client_seed(typed: str, *, is_new: bool = False) -> str:
+    """A seed that was played may hold a character which is newer than this Python."""
+    also_allowed = ("Zs",) if is_new else ("Zs", "Cn")
     seed = typed.strip()
     if not 1 <= len(seed) <= MAX_CLIENT_SEED_LENGTH:
         raise Refusal(
@@ -41,8 +43,8 @@ def clean_client_seed(typed: str) -> str:
             ),
         )
     for character in seed:
-        is_space = unicodedata.category(character) == "Zs"
-        if not (character.isprintable() or is_space or character in _JOINERS):
+        is_allowed = unicodedata.category(character) in also_allowed
+        if not (character.isprintable() or is_allowed or character in _JOINERS):
             raise Refusal(
                 Code.INVALID_REQUEST,
                 Message(

@@ -37,7 +37,7 @@ def rotate_for_player(
     request_key: RequestKey | None = None,
 ) -> Record:
     """Reveals at once. With no client seed, the house makes one."""
-    chosen = None if client_seed is None else clean_client_seed(client_seed)
+    chosen = None if client_seed is None else clean_client_seed(client_seed, is_new=True)
 
     def rotate(seat: Seat) -> Record:
         upcoming = _next_pair(seat)

@@ -8,7 +8,8 @@ export const MAX_NONCE = Number.MAX_SAFE_INTEGER;
 
 // Not \s, which would take U+FEFF for a space and so accept seeds that the house refuses.
 const SPACE = /[\p{White_Space}\x1c-\x1f]/u;
-const UNPRINTABLE = /(?![\u200c\u200d])[\p{C}\p{Zl}\p{Zp}]/u;
+// A character that this browser does not know yet may be printable to the house.
+const UNPRINTABLE = /(?![\u200c\u200d\p{Cn}])[\p{C}\p{Zl}\p{Zp}]/u;
 
 export function trimmed(text) {
   let [start, end] = [0, text.length];
