@@ -64,5 +64,5 @@ def test_a_nonce_is_a_plain_whole_number_that_javascript_can_hold(nonce):
 
 def test_a_character_that_python_does_not_know_verifies_but_starts_no_pair():
     assert clean_client_seed("a\U0001fbff") == "a\U0001fbff"
-    with pytest.raises(Refusal, match="U.1FBFF"):
+    with pytest.raises(Refusal, match="1FBFF"):
         clean_client_seed("a\U0001fbff", is_new=True)

@@ -108,7 +108,7 @@ def test_a_rerun_adds_a_version_and_shows_what_changed(failed, operator):
     (changes,) = signed_in(operator).get(reconciled().get_absolute_url()).context["history"]
     rows = changes.rows
     assert rows[0] == ["Status", "failed", "ok"]
-    assert [row[0] for row in rows[1:]] == ["Finding gone"]
+    assert [row[0] for row in rows[1:]] == ["Finding gone"] * 2  # The balance, and its seal.
     assert "This version is superseded" in signed_in(operator).get(url).text
 
 

@@ -125,7 +125,8 @@ def test_one_damaged_pair_holds_up_nobody_and_shows_on_the_dashboard(operator):
 
     assert (states(damaged)[0], states(sound)[0]) == ("retired", "revealed")
     assert Rotation.objects.get().finished_at
-    assert "Reveals that are due: 1" in operator.read("index")
+    # Its next seed is damaged too, so that is retired as well.
+    assert "Reveals that are due: 2" in operator.read("index")
 
 
 @pytest.mark.processes

@@ -341,8 +341,8 @@ def test_rewriting_a_reported_day_breaks_the_next_days_opening(player):
         "UPDATE wallet_transfer SET amount_cents = 100001, balance_after_cents = 100001",
         "UPDATE wallet_wallet SET balance_cents = 100001",
     )
-    (finding,) = reconciled(day(1)).findings
-    assert finding["check"] == "opening"
+    finding, of_the_wallet = reconciled(day(1)).findings
+    assert (finding["check"], of_the_wallet["check"]) == ("opening", "seal")
     assert "open at 1,000.01, but closed the day before at 1,000.00" in finding["detail"]
 
 

@@ -183,5 +183,5 @@ def test_draws_over_columns_round_as_single_draws_do(monkeypatch):
     digests = [edge.to_bytes(8) + bytes(24) for edge in edges]
     monkeypatch.setattr(HashStream, "digest", lambda _, nonce, cursor: digests[nonce])
     places = np.arange(len(edges))
-    batch = Batch(None, places, np.array([None] * len(edges)), places, *[None] * 4)
+    batch = Batch(None, None, places, np.array([None] * len(edges)), places, *[None] * 4)
     assert batch.draws(places, places).tolist() == list(map(to_unit, digests))
