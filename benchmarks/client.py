@@ -34,8 +34,12 @@ class Client:
         return self.send("POST", path, json.dumps(body or {}).encode(), key=key)
 
     def sign_up(self, username: str) -> None:
+        self.sign_in(username, route="players/")
+
+    def sign_in(self, username: str, *, route: str = "tokens/") -> None:
+        self.headers.pop("Authorization", None)
         body = {"username": username, "password": "a throw-away password"}
-        token = self.post("/api/v1/players/", body).json()["token"]
+        token = self.post(f"/api/v1/{route}", body).json()["token"]
         self.headers["Authorization"] = f"Token {token}"
 
     def close(self) -> None:

@@ -46,7 +46,7 @@ def test_an_operator_follows_a_finding_to_its_round_and_records_what_they_found(
     address = reconciled(LAST_DAYS[0]).get_absolute_url()
     page = new_visitor().sign_in(member_of("Operators", "operator")).open(address)
     assert_accessible(page)
-    page.get_by_role("link", name="See the round").click()
+    page.get_by_role("link", name="See the round").first.click()
     expect(page.get_by_text(played["id"][:8]).first).to_be_visible()
 
     page.goto(address)

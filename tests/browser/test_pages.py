@@ -72,7 +72,7 @@ def test_without_javascript_a_newcomer_signs_up_plays_both_games_and_verifies(ne
         press(page, "Menu")
     page.get_by_role("link", name="Verify", exact=True).click()
     page.set_input_files("#archive", archive.value.path())
-    press(page, "Check the archive")
+    press(page, "Check the files")
     expect(page.get_by_text("All 2 rounds verified by the server")).to_be_in_viewport()
 
 
@@ -99,8 +99,8 @@ def test_a_guest_sets_a_limit_keeps_the_account_and_takes_a_break(visitor):
     page = visitor.open("/koban/")
     press(page, "Play as guest")
     page.get_by_role("link", name="Account").click()
-    page.get_by_label("Daily limit", exact=True).fill("0,50")
-    press(page, "Save daily limit")
+    page.get_by_label("Daily loss limit", exact=True).fill("0,50")
+    press(page, "Save limits")
     page.get_by_role("link", name="Keep this account").click()
     page.get_by_label("Username").fill("player1")
     page.get_by_label("Password").fill(PASSWORD)

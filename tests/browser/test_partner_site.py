@@ -69,6 +69,9 @@ def table_in(page):
     frame = page.locator("#table").element_handle().content_frame()
     expect(frame.locator("#seed-source.success")).to_be_attached()
     page.locator("#table").scroll_into_view_if_needed()
+    # Chromium sends a click to another site's frame by where it last drew that frame.
+    for drawn in (page, frame):
+        drawn.evaluate("new Promise(on => requestAnimationFrame(() => requestAnimationFrame(on)))")
     return frame
 
 
