@@ -55,7 +55,7 @@ def test_after_a_restore_no_round_is_played_on_a_seed_revealed_since_the_backup(
     assert "Rides cashed out: 1." in restore(empty_house, backup).stdout
 
     with web:
-        assert player.read("me/")["error"]["code"] == "not_authenticated"
+        assert player.read("me/")["code"] == "not_authenticated"
         player.client.sign_in("drilled0")
         assert player.read(f"rounds/{ride['id']}/")["payout"] == ride["pot"]
         player.acknowledged.clear()
