@@ -60,6 +60,9 @@ def site(house, tmp_path):
 def guest(browser, chromium_path, house, site):
     strict = browser.browser_type.launch(executable_path=chromium_path, args=_AS_PEOPLE_HAVE_IT)
     visitor = Visitor(strict, house, "phone", locale="en-GB")
+    # Tall enough never to scroll: Chromium shares out clicks between a page and another site's
+    # frame by where it last drew them, so a click straight after a scroll can go astray.
+    visitor.page.set_viewport_size({"width": 390, "height": 1600})
     yield visitor
     strict.close()
     assert [fault for fault in visitor.faults if f"another origin: {site.url}/" not in fault] == []
@@ -68,10 +71,6 @@ def guest(browser, chromium_path, house, site):
 def table_in(page):
     frame = page.locator("#table").element_handle().content_frame()
     expect(frame.locator("#seed-source.success")).to_be_attached()
-    page.locator("#table").scroll_into_view_if_needed()
-    # Chromium sends a click to another site's frame by where it last drew that frame.
-    for drawn in (page, frame):
-        drawn.evaluate("new Promise(on => requestAnimationFrame(() => requestAnimationFrame(on)))")
     return frame
 
 
