@@ -8,7 +8,7 @@ from games.core import fields
 from games.core.fields import Record
 from games.core.messages import Message
 from games.core.stream import HashStream
-from games.rules.ruleset import Rules, Wager, wrong_payout
+from games.rules.ruleset import Odds, Rules, Wager, wrong_payout
 
 GAME = "koban"
 MAX_FLIPS = 10
@@ -77,7 +77,7 @@ class KobanRules(Rules):
         for wins, flip in enumerate(fields.read_objects(record, "flips", MAX_FLIPS)):
             at_risk, next_pot = (self.pot_cents(stake_cents, rung) for rung in (wins, wins + 1))
             won = next_pot if flip["call"] == flip["face"] else 0
-            wagers.append(Wager(at_risk, won, [(_HALF, next_pot), (_HALF, 0)]))
+            wagers.append(Wager(at_risk, won, Odds.evenly([next_pot, 0])))
         return wagers
 
     def _replay_flips(

@@ -11,7 +11,7 @@ from games.core.messages import Message
 from games.core.refusals import Code, Refusal
 from games.core.stream import HashStream
 from games.rules.roulette_keys import KINDS, POCKETS, BetKey, parse_key
-from games.rules.ruleset import Rules, Wager, wrong_payout
+from games.rules.ruleset import Odds, Rules, Wager, wrong_payout
 
 GAME = "roulette"
 MAX_KEYS = 200
@@ -113,10 +113,8 @@ class RouletteRules(Rules):
         return [replace(self._wager(stakes, pocket), by_kind=by_kind)]
 
     def _wager(self, stakes: dict[BetKey, int], pocket: int) -> Wager:
-        outcomes = [
-            (Fraction(1, POCKETS), self.payout_cents(stakes, each)) for each in range(POCKETS)
-        ]
-        return Wager(sum(stakes.values()), self.payout_cents(stakes, pocket), outcomes)
+        odds = Odds.evenly([self.payout_cents(stakes, each) for each in range(POCKETS)])
+        return Wager(sum(stakes.values()), self.payout_cents(stakes, pocket), odds)
 
 
 V1 = RouletteRules(1)

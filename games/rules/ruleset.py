@@ -3,13 +3,31 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from fractions import Fraction
-from typing import ClassVar
+from typing import ClassVar, NamedTuple, Self
 
 from games.core.cents import format_cents
 from games.core.fields import Record
 from games.core.messages import Message
 from games.core.stream import HashStream
+
+# The text of each definition that rounds name, by the hash that they name it by.
+Definitions = Mapping[str, str]
+
+
+class Odds(NamedTuple):
+    """What a bet could have won, in cents."""
+
+    expected: float
+    variance: float
+    best: int
+    worst: int
+
+    @classmethod
+    def evenly(cls, results_cents: Sequence[int]) -> Self:
+        """From results that are all equally likely."""
+        count, total = len(results_cents), sum(results_cents)
+        spread = count * sum(cents**2 for cents in results_cents) - total**2
+        return cls(total / count, spread / count**2, max(results_cents), min(results_cents))
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,8 +36,7 @@ class Wager:
 
     turnover_cents: int
     wins_cents: int
-    # Everything that it could have won: (chance, cents).
-    outcomes: Sequence[tuple[Fraction, int]]
+    odds: Odds
     # Its share in each of the rules' `bet_kinds`.
     by_kind: Mapping[str, "Wager"] = field(default_factory=dict)
 
@@ -31,8 +48,14 @@ class Rules(ABC):
     game: ClassVar[str]
     # The titles of the kinds of bet that reports list apart.
     bet_kinds: ClassVar[Mapping[str, str]] = {}
+    # The field of a round that names its variant, if the game has several with odds of their own.
+    variant_field: ClassVar[str] = ""
 
     version: int
+
+    def for_round(self, record: Record, definitions: Definitions) -> Self:
+        """The rules of this one round: these, completed by its definition if it names one."""
+        return self
 
     @abstractmethod
     def replay(self, stream: HashStream, nonce: int, record: Record) -> Iterator[str]:

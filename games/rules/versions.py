@@ -7,7 +7,7 @@ from games.core.messages import Message
 from games.core.refusals import Refusal, quoted
 from games.core.stream import HashStream
 from games.rules import koban, roulette
-from games.rules.ruleset import Rules
+from games.rules.ruleset import Definitions, Rules
 
 R = TypeVar("R", bound=Rules)
 
@@ -26,7 +26,13 @@ def newest(game: type[R]) -> R:
     return versions[max(versions)]
 
 
-def replay_round(stream: HashStream, record: fields.Record, *, is_open: bool = False) -> list[str]:
+def replay_round(
+    stream: HashStream,
+    record: fields.Record,
+    *,
+    is_open: bool = False,
+    definitions: Definitions | None = None,
+) -> list[str]:
     """What is wrong with a round, under its own rules version. Empty if nothing is."""
     problems: list[str] = []
     try:
@@ -40,6 +46,7 @@ def replay_round(stream: HashStream, record: fields.Record, *, is_open: bool = F
                     version=version,
                 )
             ]
+        rules = rules.for_round(record, definitions or {})
         replay = rules.replay_open if is_open else rules.replay
         problems.extend(replay(stream, fields.read_integer(record, "nonce"), record))
     except Refusal as unreadable:

@@ -1,8 +1,7 @@
 from dataclasses import dataclass
-from fractions import Fraction
 
 from games.core import fields
-from games.rules.ruleset import Rules, Wager, wrong_payout
+from games.rules.ruleset import Odds, Rules, Wager, wrong_payout
 
 MAX_ROLLS = 20
 
@@ -40,10 +39,9 @@ class DiceRules(Rules):
             Wager(
                 turnover_cents=pot_cents(stake_cents, rolls[:count]),
                 wins_cents=pot_cents(stake_cents, rolls[: count + 1]),
-                outcomes=[
-                    (Fraction(1, 6), pot_cents(stake_cents, [*rolls[:count], die]))
-                    for die in range(1, 7)
-                ],
+                odds=Odds.evenly(
+                    [pot_cents(stake_cents, [*rolls[:count], die]) for die in range(1, 7)]
+                ),
             )
             for count in range(len(rolls))
         ]

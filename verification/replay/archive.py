@@ -12,6 +12,7 @@ from games.core.messages import Message
 from games.core.refusals import Code, Refusal, quoted
 from games.core.seeds import MAX_NONCE, clean_client_seed, clean_hex_64
 from games.core.stream import HashStream, commitment
+from games.rules.ruleset import Definitions
 from games.rules.versions import replay_round
 
 MAX_ARCHIVE_BYTES = 512 * 2**20
@@ -60,12 +61,12 @@ def verify_archive(archive: Any) -> Verdict:
     """
     if not isinstance(archive, dict) or "format" not in archive:
         raise _unusable(Message("This is not a Fairhouse archive: it has no format field."))
-    if archive["format"] != fields.ARCHIVE_FORMAT:
+    if archive["format"] not in fields.ARCHIVE_FORMATS:
         raise _unusable(
             Message(
                 "The format is %(format)s; this verifier reads %(known)s.",
                 format=quoted(archive["format"]),
-                known=fields.ARCHIVE_FORMAT,
+                known=", ".join(fields.ARCHIVE_FORMATS),
             )
         )
     if archive.get("server_seed") is None:
@@ -84,10 +85,17 @@ def verify_archive(archive: Any) -> Verdict:
     if not isinstance(rounds, list | Iterator):
         raise _unusable(Message("The archive has no list of rounds."))
 
-    found = chain(_seed_problems(seed, shown), _round_problems(stream, rounds, rounds_played))
+    of_rounds = _round_problems(stream, rounds, rounds_played, definitions_in(archive))
+    found = chain(_seed_problems(seed, shown), of_rounds)
     problems = sorted(islice(found, MAX_PROBLEMS), key=lambda problem: problem.nonce or 0)
     count = len(rounds) if isinstance(rounds, list) else rounds_played
     return Verdict(shown, count, problems, has_more_problems=next(found, None) is not None)
+
+
+def definitions_in(document: fields.Record) -> Definitions:
+    """They need no signature: a round is replayed only by a text that has the hash it names."""
+    definitions = document.get("definitions")
+    return definitions if isinstance(definitions, dict) else {}
 
 
 def _seed_problems(server_seed: str, shown: str) -> Iterator[Problem]:
@@ -101,7 +109,7 @@ def _seed_problems(server_seed: str, shown: str) -> Iterator[Problem]:
 
 
 def _round_problems(
-    stream: HashStream, rounds: Iterable[Any], rounds_played: int
+    stream: HashStream, rounds: Iterable[Any], rounds_played: int, definitions: Definitions
 ) -> Iterator[Problem]:
     nonces: Counter[int] = Counter()
     for place, record in enumerate(rounds, start=1):
@@ -111,7 +119,8 @@ def _round_problems(
             yield Problem(None, detail)
             continue
         nonces[nonce] += 1
-        yield from (Problem(nonce, fault) for fault in replay_round(stream, record))
+        faults = replay_round(stream, record, definitions=definitions)
+        yield from (Problem(nonce, fault) for fault in faults)
     yield from _nonce_problems(nonces, rounds_played)
 
 

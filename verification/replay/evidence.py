@@ -8,7 +8,8 @@ from typing import Any
 from games.core.messages import Message
 from games.core.refusals import Code, Refusal, quoted
 from games.core.stream import commitment
-from verification.replay.archive import MAX_PROBLEMS
+from games.rules.bonus_definition import hash_of
+from verification.replay.archive import MAX_PROBLEMS, definitions_in
 from verification.replay.signatures import Keys, open_statement
 from verification.replay.testimony import Testimony
 
@@ -67,9 +68,11 @@ def judge(evidence: Any, keys: Keys, *, most_statements: int = MAX_STATEMENTS) -
                 reason=refusal.detail,
             )
     pairs = testimony.pairs
+    texts = definitions_in(evidence).values()
+    definitions = {hash_of(text): text for text in texts if isinstance(text, str)}
     for seed in _server_seeds(evidence):
         if pair := pairs.get(commitment(seed)):
-            pair.replay_receipts(seed)
+            pair.replay_receipts(seed, definitions)
     found = (
         Contradiction(shown, problem.nonce, problem.detail, pair.was_restored)
         for shown, pair in sorted(pairs.items())

@@ -13,6 +13,7 @@ from games.core.messages import Message
 from games.core.refusals import Code, Refusal, quoted
 from games.core.seeds import MAX_CLIENT_SEED_LENGTH, clean_hex_64
 from games.core.stream import HashStream
+from games.rules.ruleset import Definitions
 from games.rules.versions import RULES, replay_round
 from verification.replay.archive import Problem, verify_archive
 
@@ -40,11 +41,15 @@ class Pair:
     # Each settled round that has a receipt and known rules.
     settled: list[Record] = field(default_factory=list)
 
-    def replay_receipts(self, server_seed: str) -> None:
+    def replay_receipts(self, server_seed: str, definitions: Definitions) -> None:
         """For a house that reveals a seed, but will not sign the archive that would convict it."""
         if self.archived is None:
             for record in self.settled:
-                faults = replay_round(HashStream(server_seed, record["client_seed"]), record)
+                # The player supplies these, so a wrong or missing one is no fault of the house's.
+                if (named := record.get("definition_hash")) and str(named) not in definitions:
+                    continue
+                stream = HashStream(server_seed, record["client_seed"])
+                faults = replay_round(stream, record, definitions=definitions)
                 self.archive_problems += [Problem(record["nonce"], fault) for fault in faults]
 
     def contradictions(self) -> Iterator[Problem]:

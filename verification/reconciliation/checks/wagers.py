@@ -33,14 +33,8 @@ class Wagers:
 
 
 def as_columns(wagers: Sequence[Wager]) -> Wagers:
-    figures = []
-    for wager in wagers:
-        expected = sum(chance * cents for chance, cents in wager.outcomes)
-        variance = sum(chance * cents**2 for chance, cents in wager.outcomes) - expected**2
-        possible = [cents for chance, cents in wager.outcomes if chance]
-        figures.append((expected, variance, max(possible), min(possible)))
     return Wagers(
         np.array([wager.turnover_cents for wager in wagers], dtype=np.int64),
         np.array([wager.wins_cents for wager in wagers], dtype=np.int64),
-        *np.array(figures, dtype=np.float64).reshape(-1, 4).T,
+        *np.array([wager.odds for wager in wagers], dtype=np.float64).reshape(-1, 4).T,
     )

@@ -43,13 +43,11 @@ class Line:
         self.payouts += payout_cents
 
     def add_wager(self, wager: Wager) -> None:
-        outcomes = [(float(chance), cents) for chance, cents in wager.outcomes]
-        expected = sum(chance * cents for chance, cents in outcomes)
         self.bets += 1
         self.turnover += wager.turnover_cents
         self.wins += wager.wins_cents
-        self.expected += expected
-        self.variance += sum(chance * (cents - expected) ** 2 for chance, cents in outcomes)
+        self.expected += wager.odds.expected
+        self.variance += wager.odds.variance
 
     def as_reported(self) -> dict[str, object]:
         amounts = {name: getattr(self, name) for name in ("stakes", "payouts", "turnover", "wins")}

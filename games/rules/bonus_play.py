@@ -1,0 +1,225 @@
+"""Plays one bonus out, decision by decision, whoever makes the decisions.
+
+A round is told as steps. Wins are exact multiples, of which the price is one purchase. `total` is
+always the running total of the part that is being played, before its doublers and its cap.
+
+| `kind`    | Also holds |
+|-----------|------------|
+| `begin`   | `part`; `base`, what the wheels that led here have paid |
+| `segment` | `row`, `win`, `total`. If it leads on, a whole part follows before the wheel's `end` |
+| `spin`    | `number`, `row`, `multiplier`, `win`, `total`, `added_spins`, `spins` awarded by now |
+|           | and, in a sticky bonus, `state` and `next_state` |
+| `respin`  | `number`, `empty`: the cells that it tries, in order |
+| `symbol`  | `cell`, `row`, `special`, `value`, `total`, `cells`, `doublers`; start coins too |
+| `respun`  | `landed`, `respins` left |
+| `end`     | `part`, `total`, `doublers`, `full_grid_pays` won, `is_capped`, and the part's `win` |
+"""
+
+from abc import ABC, abstractmethod
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from games.core.messages import Message
+from games.core.refusals import Code, Refusal
+from games.core.stream import HashStream
+from games.rules.bonus_definition import FreeSpins, HoldAndSpin, Part, Rows, Sticky, Wheel
+
+Step = dict[str, Any]
+
+_NOTHING = Fraction(0)
+
+
+def row_of(u: float, table: Rows) -> int:
+    """The first row whose cumulative chance exceeds `u`; for 1.0, the last that has a chance."""
+    numerator, denominator = u.as_integer_ratio()
+    place = bisect_right(table.bounds, numerator * table.total // denominator)
+    return place if place < len(table.bounds) else bisect_left(table.bounds, table.total)
+
+
+def happens(u: float, chance: Fraction) -> bool:
+    numerator, denominator = u.as_integer_ratio()
+    return numerator * chance.denominator < chance.numerator * denominator
+
+
+class Picker(ABC):
+    """Makes a round's decisions. The next one's cursor is the length of `picks`."""
+
+    def __init__(self) -> None:
+        self.picks: list[int] = []
+
+    @abstractmethod
+    def decide(self, among: Rows | Fraction) -> int:
+        """A row's place in its table, or whether something of that chance happens, as 1 or 0."""
+
+    def pick(self, among: Rows | Fraction) -> int:
+        self.picks.append(pick := self.decide(among))
+        return pick
+
+
+class Seeded(Picker):
+    def __init__(self, stream: HashStream, nonce: int) -> None:
+        super().__init__()
+        self._stream, self._nonce = stream, nonce
+
+    def decide(self, among: Rows | Fraction) -> int:
+        u = self._stream.draw(self._nonce, len(self.picks))
+        return row_of(u, among) if isinstance(among, Rows) else int(happens(u, among))
+
+
+class Recorded(Picker):
+    """Follows a round's `picks`, and needs no seed."""
+
+    def __init__(self, recorded: Sequence[int]) -> None:
+        super().__init__()
+        self._recorded = recorded
+
+    def decide(self, among: Rows | Fraction) -> int:
+        cursor = len(self.picks)
+        if cursor >= len(self._recorded):
+            raise Refusal(Code.INVALID_REQUEST, too_few_picks(cursor))
+        pick = self._recorded[cursor]
+        if not 0 <= pick < (len(among.rows) if isinstance(among, Rows) else 2):
+            detail = Message("The pick at cursor %(cursor)s is impossible.", cursor=cursor)
+            raise Refusal(Code.INVALID_REQUEST, detail)
+        return pick
+
+
+def too_few_picks(count: int) -> Message:
+    return Message("The picks end after %(count)s, but the round goes on.", count=count)
+
+
+@dataclass(frozen=True, slots=True)
+class Played:
+    win: Fraction
+    picks: list[int]
+    steps: list[Step]
+
+
+def play(bonus: Part, picker: Picker) -> Played:
+    game = _Game(picker)
+    return Played(game.play(bonus, base=_NOTHING), picker.picks, game.steps)
+
+
+class _Game:
+    def __init__(self, picker: Picker) -> None:
+        self.pick = picker.pick
+        self.steps: list[Step] = []
+
+    def play(self, part: Part, base: Fraction) -> Fraction:
+        self._tell("begin", part=part, base=base)
+        doublers, full_grid_pays = 0, _NOTHING
+        match part:
+            case FreeSpins():
+                total = self._free_spins(part)
+            case Sticky():
+                total = self._sticky(part)
+            case Wheel():
+                total = self._wheel(part, base)
+            case HoldAndSpin():
+                total, doublers, full_grid_pays = self._hold_and_spin(part)
+        uncapped = total * 2**doublers + full_grid_pays
+        win = uncapped if part.max_win is None else min(uncapped, part.max_win)
+        self._tell(
+            "end",
+            part=part,
+            total=total,
+            doublers=doublers,
+            full_grid_pays=full_grid_pays,
+            is_capped=win < uncapped,
+            win=win,
+        )
+        return win
+
+    def _tell(self, kind: str, **facts: Any) -> None:
+        self.steps.append({"kind": kind, **facts})
+
+    def _wheel(self, wheel: Wheel, base: Fraction) -> Fraction:
+        row = wheel.segments.rows[place := self.pick(wheel.segments)]
+        self._tell("segment", row=place, win=row.pays, total=row.pays)
+        return row.pays + (self.play(row.then, base + row.pays) if row.then else 0)
+
+    def _free_spins(self, part: FreeSpins) -> Fraction:
+        total, spins, number = _NOTHING, part.spins, 0
+        while (number := number + 1) <= spins:
+            place = self.pick(part.table)
+            multiplier = part.multipliers[min(number, len(part.multipliers)) - 1]
+            total += (win := part.table.rows[place].pays * multiplier)
+            again = part.retrigger_chance is not None and self.pick(part.retrigger_chance)
+            spins += (added := min(part.retrigger_spins * again, part.max_spins - spins))
+            self._tell(
+                "spin",
+                number=number,
+                row=place,
+                multiplier=multiplier,
+                win=win,
+                total=total,
+                added_spins=added,
+                spins=spins,
+            )
+        return total
+
+    def _sticky(self, part: Sticky) -> Fraction:
+        total, spins, number, state = _NOTHING, part.spins, 0, part.start
+        while (number := number + 1) <= spins:
+            row = part.states[state].rows[place := self.pick(part.states[state])]
+            total += row.pays
+            spins += (added := min(row.add_spins, part.max_spins - spins))
+            before, state = state, state if row.next is None else row.next
+            self._tell(
+                "spin",
+                number=number,
+                row=place,
+                multiplier=Fraction(1),
+                win=row.pays,
+                total=total,
+                added_spins=added,
+                spins=spins,
+                state=before,
+                next_state=state,
+            )
+        return total
+
+    def _hold_and_spin(self, part: HoldAndSpin) -> tuple[Fraction, int, Fraction]:
+        total, cells, doublers, filled = _NOTHING, part.cells, 0, set[int]()
+
+        def land(cell: int, table: Rows) -> None:
+            nonlocal total, cells, doublers
+            row = table.rows[place := self.pick(table)]
+            value = row.pays
+            match row.special:
+                case "collector":
+                    value += total
+                case "booster":
+                    total += row.adds * len(filled)
+                case "doubler":
+                    doublers += 1
+                case "extender":
+                    cells = min(cells + row.adds_cells, part.max_cells)
+            total += value
+            filled.add(cell)
+            self._tell(
+                "symbol",
+                cell=cell,
+                row=place,
+                special=row.special,
+                value=value,
+                total=total,
+                cells=cells,
+                doublers=doublers,
+            )
+
+        for cell in range(part.start_coins):
+            land(cell, part.coins)
+        respins, number = part.respins, 0
+        while respins and len(filled) < cells:
+            empty, before = [cell for cell in range(cells) if cell not in filled], len(filled)
+            self._tell("respin", number=(number := number + 1), empty=empty)
+            for cell in empty:
+                if self.pick(part.cell_chance):
+                    land(cell, part.symbols)
+            respins = part.respins if len(filled) > before else respins - 1
+            self._tell("respun", landed=len(filled) - before, respins=respins)
+        return total, doublers, part.full_grid_pays if len(filled) == cells else _NOTHING
