@@ -2,6 +2,7 @@
 
 import { gettext } from "../i18n.js";
 import { unusable } from "./findings.js";
+import { parseStrictly } from "./json.js";
 import { Unusable } from "./unusable.js";
 
 const MAX_FILE_MEGABYTES = 256;
@@ -25,16 +26,10 @@ export function parseFile(bytes) {
   const text = decode(bytes);
   if (!text.trim()) throw unusable("empty");
   if (countOf(/[,[{]/g, text) > MAX_VALUES) throw unusable("too_many_values");
-  let parsed, written;
-  try {
-    parsed = JSON.parse(text);
-    written = JSON.stringify(parsed);
-  } catch (error) {
-    throw unusable("not_json", { reason: error.message });
-  }
-  // Of a field given twice JSON.parse keeps the last, while a reader may believe the first.
-  if (fieldCount(written) !== fieldCount(text)) throw unusable("repeated_field");
-  return parsed;
+  return parseStrictly(text, {
+    notJson: (reason) => unusable("not_json", { reason }),
+    repeated: () => unusable("repeated_field"),
+  });
 }
 
 /** JSON starts with an ASCII character or a byte-order mark, so two bytes tell its encoding. */
@@ -55,16 +50,5 @@ function decode(bytes) {
 function countOf(pattern, text) {
   let count = 0;
   while (pattern.test(text)) count += 1;
-  return count;
-}
-
-/** The colons outside strings. */
-function fieldCount(json) {
-  let [count, isInString] = [0, false];
-  for (let at = 0; at < json.length; at += 1) {
-    if (json[at] === "\\") at += 1;
-    else if (json[at] === '"') isInString = !isInString;
-    else if (json[at] === ":" && !isInString) count += 1;
-  }
   return count;
 }
