@@ -17,6 +17,7 @@ Usage: fairhouse [COMMAND] [OPTIONS]      (./run in a checkout)
   judge          say what a player's evidence proves, offline
   audit          check an auditor's pack, offline
   odds           price a bonus round
+  publish_bonus  publish a priced bonus as a game
   reconcile      replay a day's rounds and tie them to the ledger
   recheck        check every reported day again now
   audit_pack     write the auditor's pack for a range of days
@@ -52,6 +53,7 @@ _MIGRATE_FIRST = (
     "recheck",
     "audit_pack",
     "new_partner",
+    "publish_bonus",
     "after_restore",
     "reseal_seeds",
 )

@@ -59,7 +59,7 @@ class MetricsMiddleware(Middleware):
         if request.path not in PROBES:
             # Labels take only values of ours, so no request can put anything into one.
             folder = request.path.removeprefix("/api/v1").removeprefix("/").partition("/")[0]
-            game = folder if folder in GAMES else _NO_GAME
+            game = next((g.name for g in GAMES.values() if folder in (g.name, g.path)), _NO_GAME)
             kind = "action" if request.method == "POST" else "read"
             _latency.labels(game, kind).observe(time.perf_counter() - started)
             if code := response.get(REFUSAL_HEADER):

@@ -57,6 +57,7 @@ INSTALLED_APPS = [
     "games.lobby",
     "games.roulette",
     "games.koban",
+    "games.bonus_games",
     "games.bonus",
     "games.rounds",
     "games.wallet",

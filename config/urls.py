@@ -33,7 +33,7 @@ urlpatterns = [
     path("", include("games.partners.urls")),
     path("language/", set_language, name="set_language"),
     path("language/<str:language>/messages.js", script_messages, name="script_messages"),
-    *(path(f"{game.name}/", include(game.urls)) for game in GAMES.values()),
+    *(path(f"{game.path}/", include(game.urls)) for game in GAMES.values()),
     path("odds/", include("games.bonus.urls")),
     path("verify/", include("verification.pages.urls")),
     path("admin/", include("verification.backoffice.urls")),

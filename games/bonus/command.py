@@ -87,7 +87,7 @@ def _run(options: argparse.Namespace) -> None:
         seed=options.seed,
         target_rtp=options.target_rtp,
     )
-    source = _source(_read(options.file), options)
+    source = _source(read_file(options.file), options)
     with progress_bar() as progress:
         passport, distribution = price(source, question, progress=progress)
     if options.csv:
@@ -104,7 +104,7 @@ def _run(options: argparse.Namespace) -> None:
         print_passport(passport)
 
 
-def _read(name: str) -> bytes:
+def read_file(name: str) -> bytes:
     try:
         if name == "-":
             return sys.stdin.buffer.read(limits.MAX_FILE_BYTES + 1)

@@ -11,7 +11,6 @@ from games.core.refusals import Code, Refusal, quoted
 # The second adds `definitions`. It is used only where a round needs them, so that an older
 # verifier reads all that it can, and says of the rest that it cannot.
 ARCHIVE_FORMATS = ("fairhouse-archive/1", "fairhouse-archive/2")
-ARCHIVE_FORMAT = ARCHIVE_FORMATS[0]
 
 Record = dict[str, Any]
 

@@ -20,6 +20,7 @@ class Code(StrEnum):
     NOT_REVEALED = "not_revealed"
     BROKEN_SEAL = "broken_seal"
     IDEMPOTENCY_CONFLICT = "idempotency_conflict"
+    GAME_CHANGED = "game_changed"
     GAME_CLOSED = "game_closed"
     LIMIT_REACHED = "limit_reached"
     ACCOUNT_BLOCKED = "account_blocked"

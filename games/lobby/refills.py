@@ -15,7 +15,7 @@ from games.wallet.models import Kind
 
 def least_stake_cents() -> int:
     """Below this, a player is out of money."""
-    return min(Table.of(game).min_stake_cents for game in GAMES)
+    return min(Table.of(game.name).min_stake_cents for game in GAMES.values() if game.offers())
 
 
 def refill(*, player_id: int) -> int:

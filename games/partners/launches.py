@@ -58,9 +58,10 @@ def forget_old_launches() -> None:
 
 
 def _table_url(game: str | None) -> str:
-    if found := GAMES.get(game or next(iter(GAMES))):
+    offers = {offer.slug: offer for each in GAMES.values() for offer in each.offers()}
+    if found := offers.get(game or next(iter(offers))):
         return found.table_url
-    raise Refusal(Code.INVALID_REQUEST, f"game: Choose one of {', '.join(GAMES)}.")
+    raise Refusal(Code.INVALID_REQUEST, f"game: Choose one of {', '.join(offers)}.")
 
 
 def _supported(language: str) -> str:

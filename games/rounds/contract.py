@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, Protocol
 
 from django.contrib.staticfiles import finders
 from django.core import checks
+from django.db.models import QuerySet
 from django.template import TemplateDoesNotExist
 from django.template.loader import get_template
 from django.urls import NoReverseMatch, reverse
@@ -32,6 +33,19 @@ class StayingOpen:
     me_field: str = ""
 
 
+class Offer(Protocol):
+    """What the lobby lists and a partner launches: a game, or one variant of it."""
+
+    @property
+    def slug(self) -> str: ...
+    @property
+    def title(self) -> str: ...
+    @property
+    def table_url(self) -> str: ...
+    @property
+    def rules_url(self) -> str: ...
+
+
 @dataclass(frozen=True, slots=True)
 class Game:
     # Its versions stand in `games.rules.versions`, where the offline verifier finds them too.
@@ -43,33 +57,58 @@ class Game:
     # Describes those rounds in the API's schema.
     serializer: type[Serializer]
     largest_payout_cents: Callable[[Table], int]
-    # Modules of URL patterns. The first is served under /<name>/, and names `table` and `rules`.
+    # Modules of URL patterns. The first is served under `path`, and names `table` and `rules`.
     urls: str
     api_urls: str
+    # Of its templates, and its URLs' namespace, if that is not the game's name.
+    folder: str = ""
     staying_open: StayingOpen | None = None
     # What the verify page needs beside the seeds and the nonce to show a round's working.
     working_options: Callable[[Record], dict[str, Any]] = lambda record: {}
     # What is wrong with a stored round that replays without fault.
     signs_of_editing: Callable[[Round], list[str]] = lambda played: []
 
+    # The rest is for a game whose rules have a `variant_field`.
+    # The variants that take new rounds.
+    read_offers: Callable[[], Sequence[Offer]] | None = None
+    # Of every variant that there ever was, by its value of that field.
+    variant_titles: Callable[[], dict[str, str]] = dict
+    # What these rounds were played by, as its text by its hash.
+    read_definitions: Callable[[QuerySet[Round] | Sequence[Round]], dict[str, str]] = lambda _: {}
+    # A sentence for each variant whose stored record is not the one that the house made.
+    altered_variants: Callable[[], list[str]] = list
+
     @property
     def name(self) -> str:
         return self.rules.game
+
+    slug = name
+
+    @property
+    def app(self) -> str:
+        return self.folder or self.name
+
+    @property
+    def path(self) -> str:
+        return self.app.replace("_", "-")
+
+    def offers(self) -> Sequence[Offer]:
+        return self.read_offers() if self.read_offers else [self]
 
     @property
     def templates(self) -> dict[str, str]:
         """The lobby's card; a round in a line, on its page and in a CSV; an open round's notice."""
         files = ["card.html", "summary.html", "round.html", "details.txt"]
         files += ["open_notice.html"] if self.staying_open else []
-        return {file.partition(".")[0]: f"{self.name}/{file}" for file in files}
+        return {file.partition(".")[0]: f"{self.app}/{file}" for file in files}
 
     @property
     def table_url(self) -> str:
-        return reverse(f"{self.name}:table")
+        return reverse(f"{self.app}:table")
 
     @property
     def rules_url(self) -> str:
-        return reverse(f"{self.name}:rules")
+        return reverse(f"{self.app}:rules")
 
 
 # In the order of INSTALLED_APPS, which is the lobby's.
@@ -94,6 +133,8 @@ def _missing_parts(game: Game) -> Iterator[str]:
         yield "an entry in games.rules.versions.RULES"
     if bool(game.staying_open) == (game.rules.replay_open is Rules.replay_open):
         yield "one of `staying_open` and its rules' `replay_open`"
+    if bool(game.read_offers) != bool(game.rules.variant_field):
+        yield "one of `read_offers` and its rules' `variant_field`"
     for template in game.templates.values():
         try:
             get_template(template)
@@ -101,8 +142,8 @@ def _missing_parts(game: Game) -> Iterator[str]:
             yield f"the template {template}"
     for page in ("table", "rules"):
         try:
-            reverse(f"{game.name}:{page}")
+            reverse(f"{game.app}:{page}")
         except NoReverseMatch:
-            yield f"a URL named {game.name}:{page}"
+            yield f"a URL named {game.app}:{page}"
     if not finders.find(script := f"js/games/{game.name}.js"):
         yield f"the script {script}"

@@ -9,6 +9,7 @@ from games.notary.keyring import keyring
 from games.rounds import sealing
 from games.rounds.models import Round
 from games.rounds.records import archive_head, read_contents, round_record
+from games.rules.bonus_definition import hash_of
 from games.seeds import sealing as pair_sealing
 from games.seeds import vault
 from games.seeds.models import SeedPair, State
@@ -44,6 +45,8 @@ def archive_receipt(pair: SeedPair) -> str:
             is_sound = is_sound and sealing.holds(played, contents[played.pk], keys)
             records.append(round_record(played, contents[played.pk].details))
             is_sound = is_sound and played.nonce == len(records) and not played.is_open
-    if not is_sound or len(records) != pair.rounds_played:
+    head = archive_head(pair)
+    texts_hold = all(hash_of(text) == named for named, text in head.get("definitions", {}).items())
+    if not (is_sound and texts_hold) or len(records) != pair.rounds_played:
         raise sealing.broken_seal()
-    return keys.sign("archive", archive={**archive_head(pair), "rounds": records})
+    return keys.sign("archive", archive={**head, "rounds": records})

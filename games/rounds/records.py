@@ -4,8 +4,10 @@ import json
 from collections.abc import Iterator, Sequence
 from uuid import UUID
 
+from django.db.models import QuerySet
+
 from games.core.cents import format_cents
-from games.core.fields import ARCHIVE_FORMAT, Record
+from games.core.fields import ARCHIVE_FORMATS, Record
 from games.core.messages import Message
 from games.core.refusals import Code, Refusal
 from games.rounds.contract import GAMES
@@ -75,8 +77,18 @@ def open_rounds(player_id: int) -> dict[str, Record]:
     return {record["game"]: record for record in round_records(list(rounds_of(player_id).open()))}
 
 
+def definitions_of(rounds: QuerySet[Round] | Sequence[Round]) -> dict[str, str]:
+    """The text of each definition that these rounds name, by its hash."""
+    return {k: text for game in GAMES.values() for k, text in game.read_definitions(rounds).items()}
+
+
 def archive_head(pair: SeedPair) -> Record:
-    return {"format": ARCHIVE_FORMAT, "server_seed": None, **pair_record(pair)}
+    """All of an archive but its rounds."""
+    plain, with_definitions = ARCHIVE_FORMATS
+    head = {"format": plain, "server_seed": None, **pair_record(pair)}
+    if definitions := definitions_of(pair.rounds.filter(nonce__lte=pair.rounds_played)):
+        return head | {"format": with_definitions, "definitions": definitions}
+    return head
 
 
 def archive_chunks(pair: SeedPair) -> Iterator[bytes]:

@@ -5,7 +5,7 @@ from typing import Any
 from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema_field
 from rest_framework import serializers
 
-from games.core.fields import ARCHIVE_FORMAT
+from games.core.fields import ARCHIVE_FORMATS
 from games.core.seeds import MAX_CLIENT_SEED_LENGTH
 from games.rounds.contract import GAMES
 from games.seeds.models import Cause, Source, State
@@ -94,6 +94,9 @@ class WithdrawalSerializer(serializers.Serializer):
 
 
 class ArchiveSerializer(PairSerializer):
-    format = serializers.ChoiceField([ARCHIVE_FORMAT])
+    format = serializers.ChoiceField(ARCHIVE_FORMATS)
     server_seed = Hex64Field(allow_null=True, help_text="Null until revealed.")
+    definitions = serializers.DictField(
+        child=serializers.CharField(), required=False, help_text="By hash. Only in format 2."
+    )
     rounds = serializers.ListField(child=AnyRoundField())

@@ -6,13 +6,13 @@ from games.core import fields
 from games.core.messages import Message
 from games.core.refusals import Refusal, quoted
 from games.core.stream import HashStream
-from games.rules import koban, roulette
+from games.rules import bonus, koban, roulette
 from games.rules.ruleset import Definitions, Rules
 
 R = TypeVar("R", bound=Rules)
 
 RULES: dict[tuple[str, int], Rules] = {
-    (rules.game, rules.version): rules for rules in (roulette.V1, koban.V1)
+    (rules.game, rules.version): rules for rules in (roulette.V1, koban.V1, bonus.V1)
 }
 
 

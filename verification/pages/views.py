@@ -8,14 +8,13 @@ from django.shortcuts import render
 from django.utils.translation import get_language
 from django.views.decorators.http import require_http_methods, require_safe
 
-from games.core.fields import ARCHIVE_FORMAT
 from games.core.messages import Message
 from games.core.refusals import Code, Refusal
 from games.notary.keyring import keyring
 from games.players.models import Player
-from games.rounds.records import round_records
+from games.rounds.records import archive_head, round_records
 from games.rounds.views import player_page
-from games.seeds.disclosure import pair_record, pairs_of
+from games.seeds.disclosure import pairs_of
 from games.seeds.models import State
 from games.storage.paging import keyset_pages
 from games.web.downloads import download
@@ -66,7 +65,7 @@ def own_pair(request: HttpRequest, player: Player, server_seed_hash: str) -> Htt
         raise Refusal(Code.NOT_FOUND, detail)
     pages = keyset_pages(pair.rounds.all(), by="nonce")
     rounds = (record for page in pages for record in round_records(page))
-    verdict = verify_archive({"format": ARCHIVE_FORMAT, **pair_record(pair), "rounds": rounds})
+    verdict = verify_archive({**archive_head(pair), "rounds": rounds})
     return render(request, "verify/pair.html", {"pair": pair, "verdict": verdict})
 
 

@@ -125,11 +125,15 @@ def _conclusion(buy: Buy) -> str:
     return f"{verdict} {wording.percent(buy['p_profit'])} of buys pay more than they cost."
 
 
-def _summary(wins: Distribution) -> Summary:
+def summary_places(wins: Distribution) -> tuple[int, int, int]:
     """Three steps up the distribution, each to a higher win than the one before."""
     usual = wins.quantile_index(QUANTILES["75"])
     good = max(wins.quantile_index(QUANTILES["90"]), usual + 1)
-    great = max(wins.quantile_index(QUANTILES["99"]), good + 1)
+    return usual, good, max(wins.quantile_index(QUANTILES["99"]), good + 1)
+
+
+def _summary(wins: Distribution) -> Summary:
+    usual, good, great = summary_places(wins)
 
     def from_here(place: int) -> str | None:
         if place >= len(wins.wins):

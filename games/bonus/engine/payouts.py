@@ -1,22 +1,65 @@
 """What a published bonus pays in whole cents, from its exact distribution."""
 
+from decimal import ROUND_CEILING, Context
 from fractions import Fraction
 from functools import lru_cache
+from typing import TypedDict
 
 import numpy as np
 
 from games.bonus.engine import limits
 from games.bonus.engine.distribution import Distribution
+from games.bonus.engine.figures import rounded, summary_places
+from games.bonus.engine.format import Bonus
 from games.bonus.engine.lattice import Lattice, no_progress
 from games.bonus.engine.parsing import parse_bonus
 from games.bonus.engine.plan import make_plan
 from games.bonus.engine.solver import solve_plan
+from games.core.refusals import Refusal
+from games.rules.bonus_definition import read_definition
 from games.rules.ruleset import Odds
 
-UNSOLVABLE = (
-    "The bonus is too large to solve exactly, so its odds could not be proved. "
-    "A lower max_win or rounder wins make it smaller."
-)
+_PRICE_DIGITS = 4
+
+
+class Mark(TypedDict):
+    cents: int
+    chance: float
+
+
+class StakeFigures(TypedDict):
+    """What a player is told about one stake. All of it is after flooring."""
+
+    stake_cents: int
+    rtp: float
+    largest_cents: int
+    typical_cents: int
+    p_nothing: float
+    p_below_stake: float
+    p_above_stake: float
+    # That payout or less.
+    mostly: Mark
+    # That payout or more. None if there is no higher one.
+    sometimes: Mark | None
+    rarely: Mark | None
+
+
+def exact_wins(bonus: Bonus) -> Distribution:
+    try:
+        return solve_plan(*make_plan(bonus), Lattice(limits.MAX_EXACT_WORK, no_progress))[0]
+    except limits.TooMuchWork:
+        raise limits.invalid(
+            "The bonus is too large to solve exactly, so its odds could not be proved. "
+            "A lower max_win or rounder wins make it smaller."
+        ) from None
+
+
+def price_for(bonus: Bonus, rtp: Fraction) -> Fraction:
+    """The least price of four digits that returns no more than `rtp`."""
+    if not (ev := rounded(exact_wins(bonus).ev)):
+        raise limits.invalid("The bonus never pays anything, so it has no price.")
+    upwards = Context(prec=_PRICE_DIGITS, rounding=ROUND_CEILING)
+    return Fraction(upwards.divide(*(Fraction(repr(ev)) / rtp).as_integer_ratio()))
 
 
 def payouts_at(wins: Distribution, price: Fraction, stake_cents: int) -> Distribution:
@@ -24,9 +67,35 @@ def payouts_at(wins: Distribution, price: Fraction, stake_cents: int) -> Distrib
     per_tick = stake_cents * wins.step / price
     fits = max(int(wins.ticks[-1]), 1) * per_tick.numerator < 2**63 > per_tick.denominator
     ticks = wins.ticks.astype(np.int64) if fits else np.frompyfunc(int, 1, 1)(wins.ticks)
-    floored = (ticks * per_tick.numerator // per_tick.denominator).astype(float)
+    floored = np.array(ticks * per_tick.numerator // per_tick.denominator, dtype=float)
     cents, places = np.unique(floored, return_inverse=True)
     return Distribution(cents, np.bincount(places, wins.chances), Fraction(1))
+
+
+def figures_at(
+    wins: Distribution, largest_win: Fraction, price: Fraction, stake_cents: int
+) -> StakeFigures:
+    payouts = payouts_at(wins, price, stake_cents)
+    usual, good, great = summary_places(payouts)
+
+    def from_here(place: int) -> Mark | None:
+        if place >= len(payouts.wins):
+            return None
+        return Mark(cents=int(payouts.wins[place]), chance=payouts.tails[place])
+
+    figures = StakeFigures(
+        stake_cents=stake_cents,
+        rtp=payouts.ev / stake_cents,
+        largest_cents=stake_cents * largest_win // price,
+        typical_cents=int(payouts.quantile(Fraction(1, 2))),
+        p_nothing=payouts.p_at_most(0),
+        p_below_stake=payouts.p_below(stake_cents),
+        p_above_stake=payouts.p_above(stake_cents),
+        mostly=Mark(cents=int(payouts.wins[usual]), chance=1 - payouts.tails[usual + 1]),
+        sometimes=from_here(good),
+        rarely=from_here(great),
+    )
+    return rounded(figures)
 
 
 @lru_cache(maxsize=4096)
@@ -41,9 +110,7 @@ def odds_at(definition: str, stake_cents: int) -> Odds:
 # A distribution can take 40 MB. A failure is kept too, because finding it out takes seconds.
 @lru_cache(maxsize=8)
 def _solved(definition: str) -> tuple[Distribution, Fraction] | str:
-    bonus = parse_bonus(definition)
     try:
-        wins, _ = solve_plan(*make_plan(bonus), Lattice(limits.MAX_EXACT_WORK, no_progress))
-    except limits.TooMuchWork:
-        return UNSOLVABLE
-    return (wins, bonus.buy_price) if bonus.buy_price else "The definition has no buy_price."
+        return exact_wins(parse_bonus(definition)), read_definition(definition).price
+    except Refusal as refusal:
+        return refusal.detail

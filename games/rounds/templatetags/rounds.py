@@ -1,6 +1,7 @@
 """Showing a round's record, whose amounts and times are text."""
 
 import secrets
+from collections.abc import Sequence
 from datetime import datetime
 from fractions import Fraction
 
@@ -9,7 +10,7 @@ from django.utils.html import format_html
 
 from games.core.cents import parse_cents
 from games.core.fields import Record
-from games.rounds.contract import GAMES, Game
+from games.rounds.contract import GAMES, Game, Offer
 from games.rules.ruleset import Rules
 from games.rules.versions import newest
 from games.web.wording import local_amount, local_percent
@@ -48,9 +49,16 @@ def game_of(record: Record) -> Game:
     return GAMES[record["game"]]
 
 
-@register.simple_tag
-def registered_games() -> list[Game]:
-    return list(GAMES.values())
+@register.simple_tag(takes_context=True)
+def offered_games(context: template.Context) -> dict[Game, Sequence[Offer]]:
+    """Each game that has something to play, with that. An error page must ask no database."""
+    games = [game for game in GAMES.values() if "request" in context or not game.read_offers]
+    return {game: offers for game in games if (offers := game.offers())}
+
+
+@register.filter
+def first_table(games: dict[Game, Sequence[Offer]]) -> str:
+    return next(iter(games)).table_url
 
 
 @register.simple_tag

@@ -63,7 +63,8 @@ def test_no_model_that_leads_to_a_player_is_forgotten():
     linked = {
         model._meta.label
         for model in apps.get_models()
-        if leads_to_a_player(model) and model._meta.app_label not in GAMES
+        if leads_to_a_player(model)
+        and model._meta.app_label not in [game.app for game in GAMES.values()]
     }
     shown = {model._meta.label for section in download.SECTIONS for model in section.models}
     assert linked - shown == set().union(*LEFT_OUT.values())

@@ -11,8 +11,8 @@ from games.core.refusals import Refusal
 from games.core.stream import HashStream
 from games.rounds.contract import GAMES
 from games.rounds.models import Round
-from games.rounds.records import round_records
-from games.rules.ruleset import Wager
+from games.rounds.records import definitions_of, round_records
+from games.rules.ruleset import Definitions, Wager
 from games.rules.versions import replay_round
 from games.seeds.vault import stream_of
 from verification.reconciliation.checks.replays.batch import Batch, Replayed
@@ -25,7 +25,9 @@ _ROUNDS_AT_ONCE = 500
 
 def problems_of(played: Round) -> list[str]:
     """A settled round's problems name what its seed gives: show them only after the reveal."""
-    return _problems(played, round_records([played])[0], stream_of(played.pair))
+    return _problems(
+        played, round_records([played])[0], stream_of(played.pair), definitions_of([played])
+    )
 
 
 def replay(batch: Batch) -> Replayed:
@@ -66,14 +68,14 @@ def _replay_places(
 ) -> Iterator[tuple[int, list[tuple[datetime, Wager]]]]:
     place_of = {int(batch.ids[place]): place for place in places}
     rounds = list(Round.objects.select_related("pair").filter(pk__in=place_of).order_by("pk"))
-    records = round_records(rounds)
+    records, definitions = round_records(rounds), definitions_of(rounds)
     staying_open = GAMES[batch.rules.game].staying_open
     all_times = staying_open.read_wager_times(rounds) if staying_open else {}
     for played, record in zip(rounds, records, strict=True):
         place = place_of[played.pk]
-        if _problems(played, record, batch.streams[place]):
+        if _problems(played, record, batch.streams[place], definitions):
             continue
-        wagers = batch.rules.wagers(record)
+        wagers = batch.rules.for_round(record, definitions).wagers(record)
         if staying_open:
             # An open round may have gone on since its record was read.
             times = all_times.get(played.pk, [])[: len(wagers)]
@@ -86,6 +88,8 @@ def _replay_places(
             yield place, list(zip(times, wagers, strict=True))
 
 
-def _problems(played: Round, record: Record, stream: HashStream) -> list[str]:
-    problems = replay_round(stream, record, is_open=played.is_open)
+def _problems(
+    played: Round, record: Record, stream: HashStream, definitions: Definitions
+) -> list[str]:
+    problems = replay_round(stream, record, is_open=played.is_open, definitions=definitions)
     return problems or GAMES[played.game].signs_of_editing(played)

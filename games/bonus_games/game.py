@@ -1,0 +1,22 @@
+from games.bonus_games import catalogue, details, serializers, services
+from games.core.messages import Message
+from games.rounds.contract import Game, register
+from games.rules.bonus import BonusRules
+
+register(
+    Game(
+        rules=BonusRules,
+        title=Message("Bonus games"),
+        short_title=Message("Bonus"),
+        folder="bonus_games",
+        read_details=details.read_details,
+        serializer=serializers.PurchaseSerializer,
+        largest_payout_cents=services.largest_payout_cents,
+        urls="games.bonus_games.urls",
+        api_urls="games.bonus_games.api_urls",
+        read_offers=catalogue.open_games,
+        variant_titles=catalogue.names_by_slug,
+        read_definitions=details.read_definitions,
+        altered_variants=catalogue.altered_games,
+    )
+)

@@ -1,0 +1,49 @@
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from games.bonus.command import read_file
+from games.bonus.engine.payouts import price_for
+from games.bonus.engine.question import ask
+from games.bonus_games.models import BonusGame
+from games.bonus_games.publishing import draft_game, publish, read_bonus_file
+from games.core.cents import display_cents, parse_stake
+from games.core.refusals import Refusal
+
+
+class Command(BaseCommand):
+    help = "Publishes a bonus as a game, and opens it. It can be closed, but never changed."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add = parser.add_argument
+        add("file", help="a bonus file or a passport; - reads standard input")
+        add("--slug", required=True, help="the game's address: /bonus-games/SLUG/")
+        add("--name", default="", help="what players see (default: the bonus's own name)")
+        add("--stake", action="append", default=[], metavar="AMOUNT", help="repeatable")
+        add("--target-rtp", metavar="R", help="price it to return this, whatever its buy_price")
+        add("--dry-run", action="store_true", help="show its odds, and publish nothing")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        try:
+            bonus = read_bonus_file(read_file(options["file"]))
+            rtp = options["target_rtp"] and ask(target_rtp=options["target_rtp"]).target_rtp
+            game = draft_game(
+                bonus,
+                slug=options["slug"],
+                name=options["name"],
+                stakes_cents=[parse_stake(stake) for stake in options["stake"]],
+                price=price_for(bonus, rtp) if rtp else None,
+            )
+            if not options["dry_run"]:
+                publish(game, actor=None, reason="the publish_bonus command")
+        except Refusal as refusal:
+            raise CommandError(refusal.detail, returncode=2) from None
+        self._describe(game)
+
+    def _describe(self, game: BonusGame) -> None:
+        self.stdout.write(f"{'Stake':>12}  {'RTP':>8}  {'Largest payout':>18}")
+        for cents, figures in game.figures.items():
+            largest = display_cents(figures["largest_cents"])
+            self.stdout.write(f"{display_cents(cents):>12}  {figures['rtp']:>8.2%}  {largest:>18}")
+        self.stdout.write(f"Definition hash: {game.definition_hash}")
+        self.stdout.write(f"Open at {game.table_url}" if game.pk else "Nothing was published.")

@@ -1,0 +1,203 @@
+"""From a bonus to a game: a draft that shows its odds, and then the act that cannot be undone."""
+
+import json
+from collections.abc import Iterable
+from fractions import Fraction
+from importlib import resources
+from typing import Any
+
+from django.db import IntegrityError, transaction
+
+from games.bonus.engine.definition import definition_text
+from games.bonus.engine.format import Bonus
+from games.bonus.engine.largest_win import largest_win
+from games.bonus.engine.limits import invalid
+from games.bonus.engine.parsing import check_bonus_size, parse_bonus, parse_source
+from games.bonus.engine.payouts import exact_wins, figures_at, price_for
+from games.bonus.engine.pricing import price as price_bonus
+from games.bonus.engine.wording import percent
+from games.bonus.sheets.files import file_text
+from games.bonus.sheets.workbooks import is_workbook
+from games.bonus_games.catalogue import SLUG
+from games.bonus_games.models import MAX_NAME_LENGTH, MAX_SLUG_LENGTH, BonusGame, Closure
+from games.bonus_games.services import playable_stakes_cents
+from games.core.cents import display_cents, format_cents
+from games.core.refusals import Code, Refusal, quoted
+from games.house.events import record_event
+from games.house.models import Table
+from games.house.reasons import clean_reason
+from games.notary.keyring import keyring
+from games.players.models import Player
+from games.rounds.contract import GAMES
+from games.rules.bonus import GAME
+from games.rules.bonus_definition import read_definition
+from games.storage import clock
+
+MAX_GAMES = 500
+MAX_STAKES = 20
+# The largest bet that reconciliation's grid of λ can judge. The ledger holds a thousand times more.
+MAX_PAYOUT_CENTS = 10**11
+USUAL_STAKES_CENTS = [50, 1_00, 2_00, 5_00, 10_00, 20_00, 50_00, 100_00]
+USUAL_RTP = Fraction(96, 100)
+
+_EXAMPLES = ("prize-wheel", "hold-and-spin-specials", "sticky-wilds")
+
+
+def read_bonus_file(data: bytes) -> Bonus:
+    """From a bonus file or a passport, however it was saved."""
+    check_bonus_size(len(data))
+    if is_workbook(data) or not (text := file_text(data)).lstrip().startswith("{"):
+        raise invalid(
+            "This is not a bonus file or a passport, which are JSON. A spreadsheet goes through "
+            "the odds lab first, which shows how it was read."
+        )
+    return parse_source(text).bonus
+
+
+def draft_game(
+    bonus: Bonus,
+    *,
+    slug: str,
+    name: str = "",
+    stakes_cents: Iterable[int] = (),
+    price: Fraction | None = None,
+) -> BonusGame:
+    """The game, unsaved. Solving can take seconds, so call this outside any transaction."""
+    name = _clean_name(name or bonus.name or slug)
+    _check_slug(slug)
+    stakes = _clean_stakes(stakes_cents)
+    if not (price := price or bonus.buy_price):
+        raise invalid(
+            f"The bonus has no buy_price. A price of {float(price_for(bonus, USUAL_RTP)):g} "
+            f"would return about {percent(float(USUAL_RTP))}."
+        )
+    text = definition_text(bonus.model_copy(update={"name": name, "buy_price": price}))
+    # From here on, every figure comes from the very text that will be played.
+    definition, bonus = read_definition(text), parse_bonus(text)
+    exact_wins(bonus)
+    passport, wins = price_bonus(bonus)
+    if (rtp := passport["buy"]["rtp"]) > 1:
+        raise invalid(
+            f"The bonus returns more than 100% of its price: {rtp:.4%}. "
+            f"It is worth {passport['ev']:.10g}, so its price must be at least that."
+        )
+    most = largest_win(bonus)
+    if not definition.payout_cents(stakes[0], most):
+        raise invalid(f"At a stake of {display_cents(stakes[0])} the bonus can never pay anything.")
+    if definition.payout_cents(stakes[-1], most) > MAX_PAYOUT_CENTS:
+        raise invalid(
+            f"At a stake of {display_cents(stakes[-1])} the bonus could pay more than "
+            f"{display_cents(MAX_PAYOUT_CENTS)}, the most that the ledger's checks can hold. "
+            "Set a max_win, or lower the stakes."
+        )
+    return BonusGame(
+        slug=slug,
+        name=name,
+        kind=bonus.kind,
+        definition=text,
+        definition_hash=definition.hash,
+        stakes_cents=stakes,
+        rtp=rtp,
+        passport_json=json.dumps(passport),
+        figures_json=json.dumps([figures_at(wins, most, price, cents) for cents in stakes]),
+    )
+
+
+@transaction.atomic
+def publish(game: BonusGame, *, actor: Player | None, reason: str) -> None:
+    """Saves a draft, which opens it."""
+    if BonusGame.objects.count() >= MAX_GAMES:
+        raise Refusal(Code.INVALID_REQUEST, f"A house can publish {MAX_GAMES} games at most.")
+    game.published_at = clock.now()
+    game.seal = game.due_seal(keyring())
+    try:
+        game.save(force_insert=True)
+    except IntegrityError:
+        raise _taken(game.slug) from None
+    facts = {
+        "name": game.name,
+        "definition_hash": game.definition_hash,
+        "stakes": [format_cents(cents) for cents in game.stakes_cents],
+        "rtp": game.rtp,
+    }
+    _record(game, "bonus_game_published", actor, reason, facts)
+
+
+@transaction.atomic
+def set_open(game: BonusGame, *, is_open: bool, actor: Player | None, reason: str) -> None:
+    if is_open:
+        has_changed = bool(Closure.objects.filter(game=game).delete()[0])
+    else:
+        _, has_changed = Closure.objects.get_or_create(game=game)
+    if has_changed:
+        _record(game, "bonus_game_reopened" if is_open else "bonus_game_closed", actor, reason)
+
+
+@transaction.atomic
+def publish_examples() -> None:
+    """So that a new house has something to show. A house with a game of its own gets none."""
+    if BonusGame.objects.exists():
+        return
+    for name in _EXAMPLES:
+        file = resources.files("games.bonus") / "examples" / f"{name}.json"
+        game = draft_game(read_bonus_file(file.read_bytes()), slug=f"example-{name}")
+        publish(game, actor=None, reason="an example for a new house")
+
+
+def usual_stakes_cents() -> list[int]:
+    table = Table.of(GAME)
+    return playable_stakes_cents(USUAL_STAKES_CENTS, table) or [table.min_stake_cents]
+
+
+def _record(
+    game: BonusGame,
+    action: str,
+    actor: Player | None,
+    reason: str,
+    facts: dict[str, Any] | None = None,
+) -> None:
+    subject = f"bonus game {game.slug}"
+    record_event(
+        actor=actor, action=action, subject=subject, reason=clean_reason(reason), after=facts
+    )
+
+
+def _clean_name(typed: str) -> str:
+    name = " ".join(typed.split())
+    if not (1 <= len(name) <= MAX_NAME_LENGTH and name.isprintable()):
+        detail = (
+            f"A game's name has 1 to {MAX_NAME_LENGTH} printable characters, not {quoted(name)}."
+        )
+        raise Refusal(Code.INVALID_REQUEST, detail)
+    return name
+
+
+def _check_slug(slug: str) -> None:
+    if len(slug) > MAX_SLUG_LENGTH or not SLUG.fullmatch(slug):
+        raise Refusal(
+            Code.INVALID_REQUEST,
+            f"A slug has up to {MAX_SLUG_LENGTH} lower-case letters, digits and single hyphens, "
+            f"such as lucky-wheel; not {quoted(slug)}.",
+        )
+    # A partner launches a game by its name or its slug, in one field.
+    if slug in GAMES or BonusGame.objects.filter(slug=slug).exists():
+        raise _taken(slug)
+
+
+def _taken(slug: str) -> Refusal:
+    detail = f"The slug {slug} is taken, and a game is never replaced. Choose another."
+    return Refusal(Code.INVALID_REQUEST, detail)
+
+
+def _clean_stakes(stakes_cents: Iterable[int]) -> list[int]:
+    stakes, table = sorted(set(stakes_cents)) or usual_stakes_cents(), Table.of(GAME)
+    if len(stakes) > MAX_STAKES:
+        detail = f"A game offers 1 to {MAX_STAKES} stakes, not {len(stakes)}."
+        raise Refusal(Code.INVALID_STAKE, detail)
+    if outside := sorted({*stakes} - {*playable_stakes_cents(stakes, table)}):
+        raise Refusal(
+            Code.INVALID_STAKE,
+            f"The stake {display_cents(outside[0])} is outside the bonus games' table limits, "
+            f"{display_cents(table.min_stake_cents)} to {display_cents(table.max_stake_cents)}.",
+        )
+    return stakes

@@ -1,0 +1,78 @@
+import json
+
+from games.bonus_games.catalogue import find_game
+from games.bonus_games.details import purchase_details
+from games.bonus_games.models import BonusGame, Purchase
+from games.core.cents import Cents
+from games.core.fields import Record
+from games.core.messages import Message
+from games.core.refusals import Code, Refusal
+from games.house.models import Table
+from games.rounds.betting import Seat, act_once, admit_bet, next_draw, start_round
+from games.rounds.idempotency import RequestKey
+from games.rounds.receipts import with_receipt
+from games.rounds.sealing import Content
+from games.rules import bonus
+from games.rules.versions import newest
+from games.storage import writes
+
+
+def rules_of(game: BonusGame) -> bonus.BonusRules:
+    named = game.definition_hash
+    return newest(bonus.BonusRules).for_round({"definition_hash": named}, {named: game.definition})
+
+
+def buy(
+    *,
+    player_id: int,
+    slug: str,
+    stake_cents: int,
+    definition_hash: str | None = None,
+    server_seed_hash: str | None = None,
+    request_key: RequestKey | None = None,
+) -> Record:
+    """Plays one purchase of a published bonus out, and settles it."""
+    # Before the lock, because a process reads a long definition the first time that it needs it.
+    game, is_open = find_game(slug)
+    rules = rules_of(game)
+
+    def play(seat: Seat) -> Record:
+        if definition_hash not in (None, game.definition_hash):
+            detail = Message("This is not the game that your page showed. Look at its rules again.")
+            raise Refusal(Code.GAME_CHANGED, detail)
+        if not is_open:
+            raise Refusal(Code.GAME_CLOSED, Message("This game is closed to new rounds for now."))
+        if stake_cents not in game.stakes_cents:
+            detail = Message("This game has no stake of %(stake)s.", stake=Cents(stake_cents))
+            raise Refusal(Code.INVALID_STAKE, detail)
+        admit_bet(seat, stakes_cents={game.name: stake_cents}, server_seed_hash=server_seed_hash)
+        drawn = rules.draw(*next_draw(seat))
+        content = Content(purchase_details(game.slug, game.definition_hash, drawn.picks))
+        played = start_round(
+            seat,
+            rules=rules,
+            stake_cents=stake_cents,
+            payout_cents=rules.definition.payout_cents(stake_cents, drawn.win),
+            content=content,
+        )
+        picks = json.dumps(drawn.picks, separators=(",", ":"))
+        writes.insert([Purchase(round_id=played.pk, game_id=game.pk, picks=picks)])
+        return with_receipt(played, content)
+
+    return act_once(play, player_id=player_id, request_key=request_key, game=bonus.GAME)
+
+
+def playable_stakes_cents(stakes_cents: list[int], table: Table) -> list[int]:
+    """All bonus games share one table's limits, which can change after a game is published."""
+    return [c for c in stakes_cents if table.min_stake_cents <= c <= table.max_stake_cents]
+
+
+def largest_payout_cents(table: Table) -> int:
+    return max(
+        (
+            game.figures[cents]["largest_cents"]
+            for game in BonusGame.objects.open().only("stakes_cents", "figures_json")
+            for cents in playable_stakes_cents(game.stakes_cents, table)
+        ),
+        default=0,
+    )
