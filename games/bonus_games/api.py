@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -12,6 +14,7 @@ from games.bonus_games.serializers import (
 )
 from games.core.cents import format_cents
 from games.core.fields import Record
+from games.core.refusals import Refusal
 from games.rounds.api import ActionApiView
 from games.web.api import NewestFirst, PublicApiView, replies
 
@@ -32,7 +35,12 @@ class GamesView(PublicApiView):
         """The open bonus games, newest first."""
         paginator = GamePages()
         page = paginator.paginate_queryset(BonusGame.objects.open().listed(), request, self) or []
-        return paginator.get_paginated_response([_game_record(game.slug) for game in page])
+        records = []
+        for game in page:
+            # One that fails its seal must not take the others off the list.
+            with suppress(Refusal):
+                records.append(_game_record(game.slug))
+        return paginator.get_paginated_response(records)
 
 
 class GameView(PublicApiView):
