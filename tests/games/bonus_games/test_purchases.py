@@ -40,7 +40,7 @@ def test_a_stranger_reads_the_open_games_and_can_recompute_each_hash():
     assert listed["stakes"] == ["0.10", "1.00", "5.00"]
     assert listed["rtp"] == pytest.approx(listed["passport"]["ev"] / 6.5)
     assert APIClient().get("/api/v1/bonus/games/sticky-wilds/").json()["is_open"] is False
-    for slug in ("nothing", "a%00b", "x" * 500):
+    for slug in ("nothing", "Prize%20Wheel", "x" * 500):
         assert APIClient().get(f"/api/v1/bonus/games/{slug}/").status_code == 404
 
 

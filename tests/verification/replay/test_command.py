@@ -103,7 +103,7 @@ def test_the_commitment_and_the_run_of_nonces_are_checked(verify, change, nonces
         (b"[" * 100_000, "The archive is"),
         (b'{"format": 1, "format": 2}', "twice"),
         ([], "not a Fairhouse archive"),
-        (vector("archive.json") | {"format": "fairhouse-archive/2"}, "format"),
+        (vector("archive.json") | {"format": "fairhouse-archive/3"}, "format"),
         (vector("archive.json") | {"server_seed": None}, "not yet revealed"),
         (vector("archive.json") | {"rounds": None}, "rounds"),
         (vector("archive.json") | {"rounds_played": "40"}, "rounds_played"),
