@@ -1,5 +1,6 @@
 import csv
 import io
+import random
 from datetime import UTC, datetime
 
 import pytest
@@ -28,3 +29,22 @@ def test_no_cell_is_a_formula_whichever_separator_splits_the_file(text, decimal_
     for separator in ",;\t":
         cells = [cell for row in csv.reader(io.StringIO(file), delimiter=separator) for cell in row]
         assert [cell for cell in cells if cell.lstrip(' "')[:1] in tuple("=+-@＝")] == []
+
+
+@pytest.mark.parametrize("separator", [",", ";"])
+def test_rows_are_written_together_as_the_csv_module_writes_each_alone(separator):
+    chance = random.Random(16)
+
+    def file(rows):
+        return b"".join(csv_chunks(rows, decimal_comma=separator == ";")).decode("utf-8-sig")
+
+    def text(letters):
+        return "".join(chance.choices(letters, k=chance.randint(0, 3)))
+
+    for letters in ("a1_-. ", 'a,;"\r\n\t=ö', "a0"):
+        rows = [[text(letters) for _ in range(chance.choice([0, 1, 3, 3, 3]))] for _ in range(600)]
+        read = list(csv.reader(io.StringIO(file(rows), newline=""), delimiter=separator))
+        assert [[cell.replace("'", "") for cell in row] for row in read] == rows
+        assert not any(cell.lstrip(" ").startswith(("-", "=")) for row in read for cell in row)
+        csv.writer(again := io.StringIO(), delimiter=separator).writerows(read)
+        assert file(rows) == again.getvalue() == "".join(file([row]) for row in rows)

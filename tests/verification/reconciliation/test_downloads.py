@@ -248,7 +248,7 @@ def test_the_rounds_file_is_read_a_page_at_a_time_and_lists_each_round_once(
     tamper("UPDATE rounds_round SET settled_at = '2024-03-05 10:00:00' WHERE nonce < 100")
     query = {"first_day": DAY, "last_day": DAY, "table": "rounds"}
     chunks = api.get(f"{REPORTS}download/", {**query, "format": "csv"}).streaming_content
-    with django_assert_max_num_queries(8):
+    with django_assert_max_num_queries(11):  # All 15 pages would take 18.
         next(chunks)
     ids = [row["Round"] for row in csv_table(api, **query)]
     assert sorted(ids) == sorted(map(str, Round.objects.values_list("public_id", flat=True)))

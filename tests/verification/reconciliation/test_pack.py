@@ -65,6 +65,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:EdDSA is deprecated")
 def played(player, monkeypatch):
     """Three days. A ride lasts through them all, on a pair that stays unrevealed."""
     monkeypatch.setattr(pack_lines, "PLAYERS_AT_ONCE", 2)
+    monkeypatch.setattr(pack_lines, "IDS_AT_ONCE", 4)
     monkeypatch.setattr(pack_lines, "ROWS_AT_ONCE", 3)
     with on(DAY):
         rider, _idler = PlayerFactory(username="rider2nd"), PlayerFactory(username="idler3rd")

@@ -1,7 +1,6 @@
 """A period's tables as a download."""
 
 from collections.abc import Callable, Iterable, Iterator
-from decimal import Decimal
 from typing import Any
 
 from django.db.models import QuerySet
@@ -10,7 +9,7 @@ from django.http import StreamingHttpResponse
 from games.core.refusals import Code, Refusal
 from games.house.events import record_event
 from games.players.models import Player
-from games.web.downloads import Cell, csv_download, download
+from games.web.downloads import CSV_TYPE, Cell, csv_chunks, download
 from verification.reconciliation.exports import (
     journal,
     listed,
@@ -83,11 +82,13 @@ def download_period(
         subject=filename,
         after={"period": str(period), "table": table, "format": file_format},
     )
-    tables = (in_zone(TABLES[name](period), period.zone) for name in _table_names(table, period))
+    tables = (TABLES[name](period) for name in _table_names(table, period))
     if file_format == "csv":
         rows = _bare_rows(tables) if headings_first else _csv_rows(tables, facts)
-        return csv_download(filename, rows, decimal_comma=decimal_comma)
-    return download(filename, workbook.workbook_chunks(tables, facts), workbook.CONTENT_TYPE)
+        chunks = csv_chunks(rows, decimal_comma=decimal_comma, zone=period.zone, places=6)
+        return download(filename, chunks, CSV_TYPE)
+    local = (in_zone(table, period.zone) for table in tables)
+    return download(filename, workbook.workbook_chunks(local, facts), workbook.CONTENT_TYPE)
 
 
 def _refuse_if_too_long(table: str, period: Period) -> None:
@@ -106,7 +107,7 @@ def _table_names(table: str, period: Period) -> list[str]:
 def _bare_rows(tables: Iterable[Sheet]) -> Iterator[Row]:
     for table in tables:
         yield table.headings
-        yield from map(_csv_row, table.rows)
+        yield from table.rows
 
 
 def _csv_rows(tables: Iterable[Sheet], facts: list[tuple[str, Cell]]) -> Iterator[Row]:
@@ -115,14 +116,6 @@ def _csv_rows(tables: Iterable[Sheet], facts: list[tuple[str, Cell]]) -> Iterato
         yield ()
         yield (table.title, table.note) if table.note else (table.title,)
         yield table.headings
-        empty = True
-        for row in table.rows:
-            empty = False
-            yield _csv_row(row)
-        if empty:
-            yield (table.if_empty,)
-
-
-def _csv_row(row: Row) -> Row:
-    """A share gets six places, and never an exponent."""
-    return [round(Decimal(cell), 6) if type(cell) is float else cell for cell in row]
+        rows = iter(table.rows)
+        yield next(rows, (table.if_empty,))
+        yield from rows

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from django.db import connection
 from django.db.models import (
     BigIntegerField,
     Case,
@@ -25,6 +26,7 @@ from games.rounds.models import Round
 from games.storage import clock
 from games.storage.paging import keyset_pages
 from games.wallet.models import Account, Kind
+from games.web.downloads import Cell
 from verification.reconciliation.checks.findings import round_id
 from verification.reconciliation.exports import seen
 from verification.reconciliation.exports.pack_lines import pseudonym
@@ -99,11 +101,21 @@ def _round_rows(period: Period, matching: Q) -> Iterator[Row]:
         *("created_at", "nonce", "pair__client_seed", "pair__server_seed_hash"),
     )
     for report in seen.spans(period):
-        for row in seen.by_time(seen.rounds(report).filter(matching), "settled_at", *columns):
-            settled, _, public_id, player, game, version, stake, payout, *rest = row
-            ggr = stake - payout if type(stake) is type(payout) is int else None
-            amounts = money(stake), money(payout), money(ggr)
-            yield settled, round_id(public_id), player, game, version, *amounts, *rest
+        for page in seen.pages_by_time(
+            seen.rounds(report).filter(matching), "settled_at", *columns
+        ):
+            settled, _, ids, names, games, versions, stakes, payouts, *rest = zip(
+                *page, strict=True
+            )
+            amounts = map(money, stakes), map(money, payouts), map(_ggr, stakes, payouts)
+            public_ids = ids if connection.features.has_native_uuid_field else map(round_id, ids)
+            yield from zip(
+                settled, public_ids, names, games, versions, *amounts, *rest, strict=True
+            )
+
+
+def _ggr(stake: object, payout: object) -> Cell:
+    return money(stake - payout) if type(stake) is int and type(payout) is int else None
 
 
 def _transfer_rows(period: Period) -> Iterator[Row]:

@@ -1,6 +1,8 @@
 """The lines of an auditor's pack, in order of pseudonym. One that fails its seal says so."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial
+from itertools import islice
 from typing import Any
 
 from django.core.exceptions import ObjectDoesNotExist
@@ -16,13 +18,14 @@ from games.rounds.models import Round
 from games.rounds.records import read_contents, round_record
 from games.seeds import vault
 from games.storage.clock import iso_utc
+from games.storage.paging import keyset_pages
 from games.wallet import sealing as transfer_sealing
 from games.wallet.models import Kind, Transfer
 from verification.reconciliation.checks.columns import lenient_text
 from verification.reconciliation.checks.replays.readable import CORRUPTION
 from verification.reconciliation.models import Report
 
-PLAYERS_AT_ONCE, ROWS_AT_ONCE = 200, 500
+PLAYERS_AT_ONCE, IDS_AT_ONCE, ROWS_AT_ONCE = 200, 20_000, 500
 _BROKEN = {"seal_broken": True}
 
 # Makes the lines of the rows with these ids, by id.
@@ -39,12 +42,13 @@ class Books:
 
     def __init__(self, reports: Sequence[Report], keys: Keyring) -> None:
         self._keys = keys
+        self._pseudonym = lru_cache(maxsize=1)(partial(pseudonym, keys=keys))
         self._start, self._end = reports[0].starts_at, reports[-1].ends_at
         last_seen = max(report.last_transfer_id for report in reports)
         dated = Transfer.objects.filter(created_at__lt=self._end)
         self._ledger, self._missed = dated.filter(pk__lte=last_seen), dated.filter(pk__gt=last_seen)
         ids = Player.objects.values_list("pk", flat=True)
-        self._players = sorted(ids, key=lambda pk: pseudonym(pk, keys))
+        self._players = sorted(ids, key=self._pseudonym)
 
     def players(self) -> Iterator[Record]:
         """An opening balance is what the last transfer before it left, under that one's seal."""
@@ -77,16 +81,21 @@ class Books:
             yield self._owned(player, line)
 
     def _by_player(self, rows: QuerySet[Any], read: Reader) -> Iterator[tuple[int, int, Record]]:
+        coming = self._owners_and_ids(rows)
+        while some := list(islice(coming, ROWS_AT_ONCE)):
+            lines = _read(read, [pk for _, pk in some])
+            yield from ((player, pk, lines.get(pk, _BROKEN)) for player, pk in some)
+
+    def _owners_and_ids(self, rows: QuerySet[Any]) -> Iterator[tuple[int, int]]:
         for page in _pages(self._players, PLAYERS_AT_ONCE):
-            places = {player: place for place, player in enumerate(page)}
-            owned = rows.filter(player__in=page).values_list("player", "pk")
-            in_order = sorted(owned, key=lambda row: (places[row[0]], row[1]))
-            for some in _pages(in_order, ROWS_AT_ONCE):
-                lines = _read(read, [pk for _, pk in some])
-                yield from ((player, pk, lines.get(pk, _BROKEN)) for player, pk in some)
+            active = set(rows.filter(player__in=page).values_list("player", flat=True).distinct())
+            for player in filter(active.__contains__, page):
+                own = rows.filter(player=player).values_list("id", named=True)
+                for ids in keyset_pages(own, by="id", size=IDS_AT_ONCE):
+                    yield from ((player, pk) for (pk,) in ids)
 
     def _owned(self, player_id: int, line: Record) -> Record:
-        return {"player": pseudonym(player_id, self._keys), **line}
+        return {"player": self._pseudonym(player_id), **line}
 
     def _round_lines(self, ids: Sequence[int]) -> dict[int, Record]:
         rounds = list(Round.objects.filter(pk__in=ids).prefetch_related("pair"))

@@ -4,20 +4,23 @@ A period with no report has no figures, and is taken whole.
 """
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
+import psycopg
+from django.db import connection
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, When
 
 from games.core.cents import MAX_CENTS
 from games.rounds.models import Round
 from games.storage import clock
-from games.storage.paging import keyset_pages
+from games.storage.paging import after
 from games.wallet.models import Transfer
 from verification.reconciliation.models import MonthClose, Report
 from verification.reconciliation.reports.periods import Period
 from verification.reconciliation.reports.schedule import days_between, ledger_end, today
 
-PAGE_SIZE = 2000
+PAGE_SIZE = 5000
 # A corrupt amount is left out of sums, which it could overflow.
 POSSIBLE_AMOUNT = Q(amount_cents__range=(1, MAX_CENTS))
 
@@ -75,7 +78,25 @@ def player_name(period: Period, of: str = "player__") -> Any:
 
 
 def by_time(rows: QuerySet[Any], time: str, *columns: Any) -> Iterator[tuple[Any, ...]]:
-    """The time, the id and these columns of each row, in that order, read in short pages."""
-    listed = rows.values_list(time, "id", *columns, named=True)
-    for page in keyset_pages(listed, by=(time, "id"), size=PAGE_SIZE):
-        yield from page
+    """The time, the id and these columns of each row, in that order."""
+    return chain.from_iterable(pages_by_time(rows, time, *columns))
+
+
+def pages_by_time(rows: QuerySet[Any], time: str, *columns: Any) -> Iterator[list[tuple[Any, ...]]]:
+    listed, order = rows.values_list(time, "id", *columns), (time, "id")
+    rest = listed.order_by(*order)
+    while page := _read(rest[:PAGE_SIZE]):
+        yield page
+        if len(page) < PAGE_SIZE:
+            return
+        rest = after(listed, order, page[-1][:2])
+
+
+def _read(rows: QuerySet[Any]) -> list[tuple[Any, ...]]:
+    """In binary on PostgreSQL. Django asks for text, and parses each time in Python."""
+    if connection.vendor != "postgresql":
+        return list(rows)
+    connection.ensure_connection()
+    query = connection.ops.compose_sql(*rows.query.sql_with_params())  # type: ignore[attr-defined]
+    with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
+        return cursor.execute(query, binary=True).fetchall()

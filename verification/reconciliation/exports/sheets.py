@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, tzinfo
 from decimal import Decimal
+from functools import lru_cache
 
 from django.utils import timezone
 
@@ -25,6 +26,7 @@ class Sheet:
     if_empty: str = "None."
 
 
+@lru_cache(maxsize=4096, typed=True)
 def money(cents: object) -> Cell:
     """A corrupt amount is shown as the text that it is, and does not end the download."""
     if cents is None:
