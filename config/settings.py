@@ -297,6 +297,7 @@ _SWEEP_SECONDS = {
     "verification.reconciliation.tasks.recheck_a_due_day": 60,
     "verification.reconciliation.tasks.rotate_closed_months": 60,
     "verification.backoffice.tasks.continue_rotations": 15,
+    "verification.backoffice.tasks.advance_tally": 60,
     "config.broker.prune_broker": 600,
 }
 CELERY_BEAT_SCHEDULE = {

@@ -74,6 +74,16 @@ class Player(AbstractUser):
                 name="one_player_per_external_id",
             ),
         ]
+        # For the admin's lists.
+        indexes = [
+            models.Index(fields=["id"], condition=condition, name=name)
+            for name, condition in (
+                ("blocked_players", models.Q(blocked_at__isnull=False)),
+                ("players_with_a_break", models.Q(excluded_until__isnull=False)),
+                ("guests", models.Q(is_guest=True)),
+                ("staff_members", models.Q(is_staff=True)),
+            )
+        ]
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         """A password from `set_password`, as in Django's forms and commands, revokes all tokens."""

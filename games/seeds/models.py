@@ -69,7 +69,10 @@ class SeedPair(models.Model):
             ),
         ]
         indexes = [
-            models.Index(fields=["id"], condition=models.Q(state="retired"), name="awaiting_reveal")
+            models.Index(
+                fields=["id"], condition=models.Q(state="retired"), name="awaiting_reveal"
+            ),
+            models.Index(fields=["id"], condition=models.Q(state="revealed"), name="revealed"),
         ]
 
     def __str__(self) -> str:

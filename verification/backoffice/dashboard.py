@@ -1,5 +1,6 @@
 """The back office's front page."""
 
+from collections.abc import Collection
 from datetime import datetime
 from typing import Any
 
@@ -7,12 +8,13 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from games.house import heartbeats
+from games.rounds.contract import GAMES
 from games.storage import clock
 from verification.backoffice import cells
 from verification.backoffice.attention import Item, needing_attention
 from verification.backoffice.cells import Panel
 from verification.backoffice.figures import rtp_charts
-from verification.reconciliation.reports import overview
+from verification.backoffice.today import todays_sums
 
 _WORKERS = {"main": "Main", "odds": "Odds lab"}
 
@@ -28,8 +30,8 @@ def add_dashboard(request: Any, context: dict[str, Any]) -> dict[str, Any]:
     if not request.user.has_perm("reconciliation.view_report"):
         return context
 
-    lines, charts = overview.todays_figures(), rtp_charts()
-    rows = [(line.title, *_totals([line])) for line in lines]
+    sums, charts = todays_sums(), rtp_charts()
+    rows = [(GAMES[game].title, *_totals([own])) for game, own in sums.items()]
     names = ("Rounds", "Stakes", "Payouts", "GGR")
     today = Panel(
         f"Today, {clock.business_date(clock.now())}, by game",
@@ -38,20 +40,16 @@ def add_dashboard(request: Any, context: dict[str, Any]) -> dict[str, Any]:
         note="" if rows else "No round has settled yet today.",
     )
     return context | {
-        "figures": [(f"{n} today", v) for n, v in zip(names, _totals(lines), strict=True)],
+        "figures": [(f"{n} today", v) for n, v in zip(names, _totals(sums.values()), strict=True)],
         "panels": [today, workers],
         "charts": charts,
         "series": [chart.series for chart in charts],
     }
 
 
-def _totals(lines: list[Any]) -> tuple[str, ...]:
-    return (
-        cells.count(sum(line.rounds for line in lines)),
-        cells.amount(sum(line.stakes_cents for line in lines)),
-        cells.amount(sum(line.payouts_cents for line in lines)),
-        cells.amount(sum(line.ggr_cents for line in lines)),
-    )
+def _totals(games: Collection[list[int]]) -> tuple[str, ...]:
+    rounds, stakes, payouts = (sum(game[place] for game in games) for place in range(3))
+    return cells.count(rounds), *map(cells.amount, (stakes, payouts, stakes - payouts))
 
 
 def _last_ran(seen_at: datetime | None) -> str:

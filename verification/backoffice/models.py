@@ -86,3 +86,19 @@ class Submission(models.Model):
 
     def __str__(self) -> str:
         return f"submission {self.digest[:8]}"
+
+
+class Tally(models.Model):
+    """Sums of the rounds up to `last_round_id` that settled from `starts_at` to `until`."""
+
+    id = models.PositiveSmallIntegerField(primary_key=True, default=1)
+    starts_at = models.DateTimeField()
+    until = models.DateTimeField()
+    last_round_id = models.BigIntegerField(default=0)
+    sums = models.JSONField(default=dict)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return "today's tally"

@@ -4,12 +4,16 @@ import pytest
 from django.utils.html import strip_tags
 
 from games.house.heartbeats import record_heartbeat
+from games.koban.services import cash_out
 from games.roulette.models import Spin
 from games.roulette.services import spin
+from games.rounds.models import Round
 from games.storage import clock
 from tests.factories import PlayerFactory
 from tests.playing import coming_pocket, ride
 from tests.verification.backoffice.desk import winning_spin
+from verification.backoffice.tasks import advance_tally
+from verification.backoffice.today import todays_sums
 from verification.reconciliation.reports.days import catch_up
 
 NOON = datetime(2031, 3, 10, 12, tzinfo=UTC)
@@ -39,6 +43,35 @@ def test_todays_figures_count_the_rounds_that_settled_today(operator):
 
     figures = {name: strip_tags(value) for name, value in operator.get("index").context["figures"]}
     assert list(figures.values()) == ["2", "11.00", "36.00", "−25.00"]
+
+
+def test_the_workers_tally_changes_no_figure_and_spares_the_page_the_older_rounds(db):
+    def ago(**span):
+        return clock.fixed_at(NOON - timedelta(**span))
+
+    with days_ago(1):
+        player, rider, late = PlayerFactory.create_batch(3)
+        winning_spin(player, 5_00)
+        riding = ride(rider)
+    with ago(days=1, hours=-1):
+        advance_tally()
+    with ago(hours=2):
+        winning_spin(player, 1_00)
+        advance_tally()
+    with ago(hours=1):
+        advance_tally()
+    with ago(hours=3):
+        winning_spin(late, 2_00)
+    cash_out(player_id=rider.pk, round_id=riding["id"])
+    settled = Round.objects.get(game="koban")
+    due = {"roulette": [2, 3_00, 108_00], "koban": [1, settled.stake_cents, settled.payout_cents]}
+    for _ in range(2):
+        assert todays_sums() == due
+        advance_tally()
+    Round.objects.filter(game="roulette").update(stake_cents=1)
+    assert todays_sums() == due
+    with days_ago(-1):
+        assert todays_sums() == {}
 
 
 def test_the_chart_has_each_days_rtp_in_its_band_and_a_gap_for_a_day_without_play(operator):

@@ -11,6 +11,8 @@ from django.http import HttpRequest
 from unfold.contrib.filters.admin import RadioFilter, TextFilter
 
 from games.core.refusals import quoted
+from games.rounds.contract import Game
+from games.rounds.models import Round
 from games.storage import clock
 
 SHORTEST_PREFIX = 8
@@ -25,7 +27,10 @@ class ChoiceFilter(RadioFilter):
         return self.options.items()
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        return self.narrow(queryset, value) if (value := self.value()) else queryset
+        if not (value := self.value()):
+            return queryset
+        is_offered = value in dict(self.lookup_choices)
+        return self.narrow(queryset, value) if is_offered else queryset.none()
 
     def narrow(self, queryset: QuerySet[Any], value: str) -> QuerySet[Any]:
         return queryset.filter(**{self.parameter_name: value})
@@ -55,6 +60,15 @@ class DayFilter(TextFilter):
             return on_day(queryset, self.field, day)
         messages.error(request, f"{quoted(text)} is not a date such as 2031-01-31.")
         return queryset.none()
+
+
+def among_rounds_of(game: Game) -> Q:
+    """Lets the database start from the game's own table: an index by game would slow every bet."""
+    for relation in Round._meta.related_objects:
+        model: Any = relation.related_model
+        if relation.one_to_one and model._meta.app_label == game.name:
+            return Q(pk__in=model.objects.values(relation.field.name))
+    return Q(game=game.name)
 
 
 def on_day(queryset: QuerySet[Any], field: str, day: date) -> QuerySet[Any]:

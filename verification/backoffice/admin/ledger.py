@@ -7,12 +7,13 @@ from django.http import HttpRequest
 
 from games.partners.models import Partner
 from games.players.models import Player
+from games.rounds.contract import GAMES
 from games.rounds.models import Round
 from games.wallet.models import Kind, Transfer
 from games.wallet.routes import ROUTES
 from verification.backoffice import cells
 from verification.backoffice.admin.base import OfficeAdmin
-from verification.backoffice.admin.filters import ChoiceFilter, DayFilter
+from verification.backoffice.admin.filters import ChoiceFilter, DayFilter, among_rounds_of
 from verification.backoffice.cells import PLAYER, Panel, column
 
 WHEN = column("when", cells.moment, "created_at")
@@ -32,7 +33,14 @@ class KindFilter(ChoiceFilter):
         if value in {route.kind for route in ROUTES if not route.of_a_round}:
             # These are rare, and saying that they have no round lets an index find them.
             queryset = queryset.filter(round_id=None)
+        if value == Kind.RELEASE and not _has_held_a_stake():
+            return queryset.none()  # Only a walk through the whole ledger would show it.
         return queryset.filter(kind=value)
+
+
+def _has_held_a_stake() -> bool:
+    games = (game for game in GAMES.values() if game.staying_open)
+    return any(Round.objects.filter(among_rounds_of(game)).exists() for game in games)
 
 
 def with_partners(transfers: QuerySet[Transfer]) -> QuerySet[Transfer]:

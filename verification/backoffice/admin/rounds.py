@@ -16,6 +16,7 @@ from verification.backoffice.admin.base import OfficeAdmin
 from verification.backoffice.admin.filters import (
     ChoiceFilter,
     DayFilter,
+    among_rounds_of,
     hex_prefix,
     on_day,
     parse_day,
@@ -42,6 +43,9 @@ class GameFilter(ChoiceFilter):
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> Any:
         return [(game.name, game.title) for game in GAMES.values()]
+
+    def narrow(self, queryset: QuerySet[Round], value: str) -> QuerySet[Round]:
+        return queryset.filter(among_rounds_of(GAMES[value]), game=value)
 
 
 class StatusFilter(ChoiceFilter):
