@@ -1,5 +1,6 @@
 from games.core.messages import Message
 from games.koban import details, serializers, services
+from games.koban.working import WORKING
 from games.rounds.contract import Game, StayingOpen, register
 from games.rules.koban import KobanRules
 
@@ -13,6 +14,7 @@ register(
         largest_payout_cents=services.largest_payout_cents,
         urls="games.koban.urls",
         api_urls="games.koban.api_urls",
+        working=WORKING,
         working_options=lambda ride: {"flips": len(ride["flips"])},
         staying_open=StayingOpen(
             end=services.pay_pot, read_wager_times=details.read_flip_times, me_field="open_ride"

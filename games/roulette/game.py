@@ -1,5 +1,6 @@
 from games.core.messages import Message
 from games.roulette import details, serializers, services
+from games.roulette.working import WORKING
 from games.rounds.contract import Game, register
 from games.rules.roulette import RouletteRules
 
@@ -13,6 +14,7 @@ register(
         largest_payout_cents=services.largest_payout_cents,
         urls="games.roulette.urls",
         api_urls="games.roulette.api_urls",
+        working=WORKING,
         signs_of_editing=details.signs_of_editing,
     )
 )

@@ -17,6 +17,7 @@ from games.core.fields import Record
 from games.house.models import Table
 from games.rounds.betting import Seat
 from games.rounds.models import Round
+from games.rounds.working import Working
 from games.rules.ruleset import Rules
 from games.rules.versions import versions_of
 
@@ -65,6 +66,7 @@ class Game:
     staying_open: StayingOpen | None = None
     # What the verify page needs beside the seeds and the nonce to show a round's working.
     working_options: Callable[[Record], dict[str, Any]] = lambda record: {}
+    working: Working | None = None
     # What is wrong with a stored round that replays without fault.
     signs_of_editing: Callable[[Round], list[str]] = lambda played: []
 

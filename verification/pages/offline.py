@@ -9,6 +9,8 @@ from posixpath import dirname, normpath
 from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
 
+from verification.pages.working import workings
+
 _ENTRY = "js/verifier/page.js"
 _SHEETS = ("css/tokens.css", "css/elements.css", "css/components.css")
 # `import { a, b } from`, `import * as all from` and `export { a } from`.
@@ -26,7 +28,7 @@ def offline_page(catalogue_script: str) -> str:
         f"style-src {_hash(style)}; form-action 'none'"
     )
     context = {"catalogue": catalogue, "script": script, "style": style, "policy": policy}
-    return render_to_string("verify/offline.html", context)
+    return render_to_string("verify/offline.html", context | {"workings": workings()})
 
 
 def _modules(name: str, found: dict[str, str]) -> dict[str, str]:

@@ -23,7 +23,7 @@ from games.web.languages import script_messages
 from games.web.middleware import accepts_body_up_to
 from games.web.throttles import client_address, throttle
 from verification.pages.offline import offline_page
-from verification.pages.working import work_out
+from verification.pages.working import work_out, workings
 from verification.replay.archive import read_archive, verify_archive
 from verification.replay.evidence import is_evidence, judge
 from verification.replay.signatures import keys_of
@@ -39,7 +39,11 @@ MAX_UPLOAD_STATEMENTS = 20_000
 @require_http_methods(["GET", "HEAD", "POST"])
 def verify(request: HttpRequest) -> HttpResponse:
     """Seeds come in the address, so that it can be shared. Archives and evidence are posted."""
-    context: dict[str, Any] = {"typed": request.GET, "max_upload_bytes": MAX_UPLOAD_BYTES}
+    context: dict[str, Any] = {
+        "typed": request.GET,
+        "workings": workings(),
+        "max_upload_bytes": MAX_UPLOAD_BYTES,
+    }
     is_upload, status = request.method == "POST", 200
     try:
         if is_upload or "server_seed" in request.GET:

@@ -4,12 +4,20 @@ import { Refusal, get, getBytes, isSamePlayer, signedOut } from "../api.js";
 import { element } from "../dom.js";
 import { gettext } from "../i18n.js";
 import { verifyArchive } from "../verifier/archive.js";
+import { Definitions } from "../verifier/definitions.js";
 import { hasWebCrypto } from "../verifier/draws.js";
 import { parseFile } from "../verifier/file.js";
 import { shortly } from "../verifier/findings.js";
 import { Unusable } from "../verifier/unusable.js";
 import { contradictions } from "./contradictions.js";
-import { forgetOldRounds, knownPair, knownPairs, knownRounds, notePair } from "./memory.js";
+import {
+  forgetOldRounds,
+  knownDefinitions,
+  knownPair,
+  knownPairs,
+  knownRounds,
+  notePair,
+} from "./memory.js";
 import { inform, raise, showAlarms, showVerified, warn, withdraw } from "./notices.js";
 import { takeArchiveReceipt } from "./receipts.js";
 import { priceUnplayed } from "./unplayed.js";
@@ -111,14 +119,15 @@ async function checkPair(pair, successor, isWanted, seeds) {
 
   // Read before the download, so that no round of another tab is forgotten without being compared.
   const remembered = await knownRounds(commitment);
+  const definitions = new Definitions(await knownDefinitions(commitment));
   const verdict = await replayArchive(commitment);
   if (verdict) {
-    const { losses, lies } = await contradictions(verdict, remembered, clientSeed);
+    const { losses, lies } = await contradictions(verdict, remembered, definitions, clientSeed);
     raise(commitment, lies);
     raise(commitment, losses, { isExcused });
   }
   const rounds = verdict?.rounds.length ?? 0;
-  const unplayed = verdict && (await priceUnplayed(commitment, verdict));
+  const unplayed = verdict && (await priceUnplayed(commitment, verdict, definitions));
   const checked = { rounds, compared: remembered.length, clientSeed: verdict?.clientSeed, cause };
   notePair(commitment, { checked: { ...checked, unplayed } });
   if (knownPair(commitment).problems) return showAlarms();

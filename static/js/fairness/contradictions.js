@@ -34,7 +34,7 @@ export function differences(nonce, shown, recorded) {
  * Sorts them into `losses`, which a restored backup could cause, and `lies`, which nothing could.
  * A restore loses the latest play. It never changes a bet, or what two seeds and a nonce give.
  */
-export async function contradictions(verdict, remembered, known = verdict.clientSeed) {
+export async function contradictions(verdict, remembered, definitions, known = verdict.clientSeed) {
   const [losses, lies] = [[], []];
   if (known !== verdict.clientSeed) {
     const finding = { code: "changed_client_seed", given: verdict.clientSeed, known };
@@ -55,7 +55,7 @@ export async function contradictions(verdict, remembered, known = verdict.client
       (isLoss ? losses : lies).push(...differences(nonce, shown, kept));
       if (!isLoss) continue;
     }
-    lies.push(...(await falseDraws(draw, { nonce, ...shown })));
+    lies.push(...(await falseDraws(draw, { nonce, ...shown }, definitions)));
   }
   return { losses, lies };
 }
@@ -66,9 +66,9 @@ const isCutShort = (nonce, shown, kept) =>
   !differences(nonce, { ...kept, payout: null }, shown).length;
 
 /** For play that the archive lacks, only the seeds can say whether it was shown truly. */
-async function falseDraws(draw, round) {
+async function falseDraws(draw, round, definitions) {
   const { nonce, game, steps, rules_version: version } = round;
-  const rules = rulesOf(round, draw);
+  const rules = rulesOf(round, draw, definitions);
   if (!rules) return [{ nonce, code: "no_rules", name: quoted(game), version }];
   const truths = await Promise.all(steps.map(rules.redraw));
   return steps

@@ -5,7 +5,7 @@ import { element } from "../dom.js";
 import { gettext } from "../i18n.js";
 import { EVIDENCE_FORMAT } from "../verifier/evidence.js";
 import { jwkOf } from "../verifier/signatures.js";
-import { knownKeys, knownPair, knownPairs, knownReceipts } from "./memory.js";
+import { knownDefinitions, knownKeys, knownPair, knownPairs, knownReceipts } from "./memory.js";
 import { inform, warn } from "./notices.js";
 import { activeCommitment } from "./witness.js";
 
@@ -37,7 +37,9 @@ async function downloadEvidence(commitment) {
   }
   const name = `fairhouse-evidence-${commitment.slice(0, 12)}.json`;
   const seeds = [knownPair(commitment).serverSeed].filter(Boolean);
-  download(name, { format: EVIDENCE_FORMAT, statements, server_seeds: seeds });
+  const evidence = { format: EVIDENCE_FORMAT, statements, server_seeds: seeds };
+  const definitions = await knownDefinitions(commitment);
+  download(name, Object.keys(definitions).length ? { ...evidence, definitions } : evidence);
   const text = gettext(
     "The file holds what the house signed, and does not name you. Anyone can judge it:",
   );

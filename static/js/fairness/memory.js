@@ -9,6 +9,7 @@
 // In IndexedDB, which has room for a full pair:
 // round:<commitment>:<nonce>      { version, id, game, rules_version, stake, payout, steps }
 // receipt:<commitment>:<name>     a signed statement
+// definition:<commitment>:<hash>  the text that a bet was placed by
 // unplayed:<commitment>:<name>    { version, game, rules_version, nonce, code, ...the bet }
 //
 // Release 1.0 kept its rounds in localStorage, where they are still read.
@@ -123,6 +124,13 @@ export async function noteReceipt(commitment, name, receipt) {
   const fullName = `receipt:${commitment}:${name}`;
   if (commitment && receipt && !(await saved(fullName))) await save(fullName, receipt);
 }
+
+/** As `{ hash: text }`. */
+export const knownDefinitions = async (commitment) =>
+  Object.fromEntries(await savedUnder(`definition:${commitment}:`));
+
+export const noteDefinition = (commitment, hash, text) =>
+  save(`definition:${commitment}:${hash}`, text);
 
 export const knownUnplayed = (commitment) => valuesUnder(`unplayed:${commitment}:`);
 

@@ -5,10 +5,12 @@ import { byId } from "../dom.js";
 import { gettext } from "../i18n.js";
 import { player } from "../player.js";
 import { storyOfSettled } from "../settled.js";
+import { hashOf } from "../verifier/definitions.js";
+import { hasWebCrypto } from "../verifier/draws.js";
 import { Unusable } from "../verifier/unusable.js";
 import { cleanClientSeed, trimmed } from "../verifier/text.js";
 import { audit, auditQuietly } from "./audit.js";
-import { knownPair } from "./memory.js";
+import { knownPair, noteDefinition } from "./memory.js";
 import { warn, withdraw } from "./notices.js";
 import { takeRoundReceipt } from "./receipts.js";
 import { noteTurnedAway, placeOfBet } from "./unplayed.js";
@@ -144,8 +146,21 @@ async function play(request) {
   return noteRound(request, reply);
 }
 
-/** Starts a round, on the commitment that is on show. */
-export function bet(path, fields, expected) {
+/** The house knows the draws, so it must not show one definition and play by another. */
+async function keepDefinition(commitment, hash, text) {
+  if (hasWebCrypto() && (await hashOf(text)) !== hash) {
+    throw new Unusable(
+      gettext("Nothing was staked: this game’s definition does not match the hash on show."),
+    );
+  }
+  await noteDefinition(commitment, hash, text);
+}
+
+/**
+ * Starts a round, on the commitment that is on show. For a game that is played by a `definition`,
+ * give its text, and its `definition_hash` among the fields.
+ */
+export function bet(path, fields, expected, definition) {
   return inTurn(async () => {
     await secureSeeds();
     if (isDoubted()) {
@@ -156,6 +171,7 @@ export function bet(path, fields, expected) {
       );
     }
     const commitment = shown.active.server_seed_hash;
+    if (definition) await keepDefinition(commitment, fields.definition_hash, definition);
     const sent = { ...fields, server_seed_hash: commitment };
     return play({ path, fields: sent, commitment, expected, place: placeOfBet(commitment) });
   });

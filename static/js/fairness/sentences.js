@@ -14,8 +14,10 @@ const FACTS = {
 
 const REQUEST_PARTS = {
   bets: gettext("the bets"),
+  bonus: gettext("the game"),
   call: gettext("the call"),
   commitment: gettext("the commitment"),
+  definition_hash: gettext("the definition"),
   ending: gettext("the ending"),
   flip: gettext("the flip"),
   stake: gettext("the stake"),
@@ -24,8 +26,8 @@ const REQUEST_PARTS = {
 /** `shown` and `given` are steps of the finding's game, or values of its `fact`. */
 function sides(found) {
   const inWords = FACTS[found.fact] ?? gameOf(found).stepText;
-  const text = (side) => ((side ?? null) === null ? gettext("nothing") : inWords(side));
-  return { shown: text(found.shown), given: text(found.given) };
+  const text = (side, other) => ((side ?? null) === null ? gettext("nothing") : inWords(side, other));
+  return { shown: text(found.shown, found.given), given: text(found.given, found.shown) };
 }
 
 const priced = ({ stake, payout, refusal }) => ({

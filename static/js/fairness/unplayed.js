@@ -4,7 +4,7 @@
 import { centsOf } from "../amounts.js";
 import { get } from "../api.js";
 import { byId } from "../dom.js";
-import { gameOf } from "../verifier/contract.js";
+import { gameOf, rulesOf } from "../verifier/contract.js";
 import { drawsOf } from "../verifier/draws.js";
 import { centsText } from "../verifier/fields.js";
 import { PROBLEMS_LISTED } from "../verifier/verdicts.js";
@@ -52,14 +52,13 @@ export async function noteTurnedAway({ commitment, place, fields, key }, code) {
 }
 
 /** What the pair's unplayed bets would have paid, or null if it has none. */
-export async function priceUnplayed(commitment, { serverSeed, clientSeed }) {
+export async function priceUnplayed(commitment, { serverSeed, clientSeed }, definitions) {
   const bets = await knownUnplayed(commitment);
   if (!bets.length) return null;
   const drawOfPair = await drawsOf(serverSeed, clientSeed);
   const price = async (bet) => {
-    const draw = async (cursor) => (await drawOfPair(bet.nonce, cursor)).u;
-    const { wouldPay } = gameOf(bet).versions[bet.rules_version];
-    return { nonce: bet.nonce, code: bet.code, ...(await wouldPay(draw, bet)) };
+    const { wouldPay } = rulesOf(bet, drawOfPair, definitions);
+    return { nonce: bet.nonce, code: bet.code, ...(await wouldPay()) };
   };
   const priced = (await Promise.all(bets.map(price))).sort((a, b) => a.nonce - b.nonce);
   const amounts = ({ risked, paid }) => ({ stake: centsText(risked), payout: centsText(paid) });

@@ -7,6 +7,8 @@ import { MAX_DRAWS, Rows } from "./bonus-definition.js";
 import { unplayable } from "./bonus-findings.js";
 import { Fraction, ONE, ZERO } from "./fraction.js";
 
+const DRAWN_AT_ONCE = 64;
+
 /** Exact, because a draw is a whole number over 2^64. */
 const exactly = (u) => new Fraction(u * 2 ** 64, 2n ** 64n);
 
@@ -30,6 +32,25 @@ export const pickOf = (u, among) =>
 export function play(bonus, decide) {
   const game = new Game(decide);
   return { win: game.play(bonus, ZERO), picks: game.picks, steps: game.steps };
+}
+
+/** Fills `draws` up to that count. A few at a time, or many long rounds would fill the memory. */
+export async function drawsUpTo(count, draw, draws = []) {
+  while (draws.length < count) {
+    const length = Math.min(count - draws.length, DRAWN_AT_ONCE);
+    draws.push(...(await Promise.all(Array.from({ length }, (_, at) => draw(draws.length + at)))));
+  }
+  return draws;
+}
+
+/** Plays by `await draw(cursor)`. Playing cannot wait, so it starts again if it ran out of draws. */
+export async function playDrawn(bonus, draw) {
+  const draws = [];
+  for (let count = DRAWN_AT_ONCE; ; count = Math.min(4 * count, MAX_DRAWS)) {
+    await drawsUpTo(count, draw, draws);
+    const played = play(bonus, (among, cursor) => pickOf(draws[cursor] ?? 1, among));
+    if (played.picks.length <= count) return played;
+  }
 }
 
 export function readPicks({ picks }) {

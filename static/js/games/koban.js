@@ -1,7 +1,10 @@
 // Koban Flip, as verifier/contract.js asks for it.
 
+import { element } from "../dom.js";
 import { gettext, ngettext } from "../i18n.js";
+import { drawTable, note } from "../verifier/draw-table.js";
 import { readCents, readObjects, readStake, readText, wrongAmount } from "../verifier/fields.js";
+import { Unusable } from "../verifier/unusable.js";
 
 export const MAX_FLIPS = 10;
 
@@ -47,13 +50,33 @@ async function wouldPay(draw, { call, flip = 1, ...bet }) {
 
 const flipCount = ({ flips }) => (Array.isArray(flips) ? Math.min(flips.length, MAX_FLIPS) : 0);
 
+async function showWorking(draw, { flips = MAX_FLIPS }) {
+  if (!/^([1-9]|10)$/.test(flips)) {
+    throw new Unusable(gettext("A ride has 1 to %(most)s flips.", { most: MAX_FLIPS }));
+  }
+  async function row(_, cursor) {
+    const made = await draw(cursor);
+    const tag = element("span", { class: `face ${faceOf(made.u)}` }, faceOf(made.u));
+    const face = element("span", { class: "nowrap" }, tag);
+    if (cursor >= Number(flips)) {
+      face.append(" ", element("span", { class: "muted small" }, gettext("unplayed")));
+    }
+    return { draw: made, cells: [cursor + 1, face] };
+  }
+  const rows = await Promise.all(Array.from({ length: MAX_FLIPS }, row));
+  return [
+    note(gettext("Koban uses one draw for each flip: omote if u is under 0.5, else ura.")),
+    drawTable([gettext("Flip"), gettext("Face")], rows),
+  ];
+}
+
 export const koban = {
   versions: { 1: { replay, redraw, wouldPay } },
   stakesOf: (bet) => (bet.call ? [readCents(bet, "stake")] : []),
   steps: ({ flips }) => flips.map(({ face, call }, cursor) => ({ flip: cursor + 1, face, call })),
   stepText: (step) => gettext("flip %(flip)s %(face)s (called %(call)s)", step),
   label: (round) => ngettext("Koban, %(count)s flip", "Koban, %(count)s flips", flipCount(round)),
-  drawsUsed: flipCount,
+  working: { show: showWorking, options: (round) => ({ flips: flipCount(round) || "" }) },
   sentences: {
     flip_after_loss: (found) => gettext("Flip %(flip)s was made after the ride was lost.", found),
     wrong_face: (found) =>

@@ -1,9 +1,11 @@
 // European roulette, as verifier/contract.js asks for it.
 
+import { element } from "../dom.js";
 import { gettext, localAmount } from "../i18n.js";
+import { code, fact, facts } from "../verifier/draw-table.js";
 import { readInteger, readObjects, readStake, readText, wrongAmount } from "../verifier/fields.js";
 import { shortened } from "../verifier/unusable.js";
-import { MAX_KEYS, parseKey } from "./roulette-keys.js";
+import { MAX_KEYS, colourOf, parseKey } from "./roulette-keys.js";
 
 export const pocketOf = (u) => Math.min(Math.floor(u * 37), 36);
 
@@ -48,6 +50,14 @@ function stepText({ pocket, key, stake, payout }) {
   return gettext("%(stake)s on %(key)s paying %(payout)s", bet);
 }
 
+async function showWorking(draw) {
+  const { u } = await draw(0);
+  const pocket = pocketOf(u);
+  const shown = element("span", { id: "worked-pocket", class: `pocket ${colourOf(pocket)}` }, pocket);
+  const title = gettext("Roulette pocket, from the first draw");
+  return [facts(fact(title, shown, " ", code(`= min(floor(${u} × 37), 36)`)))];
+}
+
 export const roulette = {
   versions: { 1: { replay, redraw, wouldPay } },
   stakesOf: ({ bets }) => bets.map(readStake),
@@ -57,6 +67,7 @@ export const roulette = {
   ],
   stepText,
   label: ({ pocket }) => gettext("Roulette, pocket %(pocket)s", { pocket: shortened(pocket) }),
+  working: { show: showWorking },
   sentences: {
     wrong_pocket: (found) =>
       gettext("The pocket is %(recorded)s, but the seeds give %(due)s.", found),

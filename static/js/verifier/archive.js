@@ -1,5 +1,6 @@
 // Checks a seed pair's archive, trusting nothing in it. It shares no code with the server.
 
+import { Definitions } from "./definitions.js";
 import { commitmentOf, drawsOf } from "./draws.js";
 import { readInteger, readText } from "./fields.js";
 import { unusable } from "./findings.js";
@@ -7,7 +8,7 @@ import { replayRound } from "./replay.js";
 import { MAX_NONCE, cleanClientSeed, cleanHex } from "./text.js";
 import { isObject, quoted } from "./unusable.js";
 
-const FORMAT = "fairhouse-archive/1";
+const FORMATS = ["fairhouse-archive/1", "fairhouse-archive/2"];
 const MAX_PROBLEMS = 1000;
 const REPLAYED_AT_ONCE = 250;
 const LONGEST_GAP_LISTED = 20;
@@ -20,7 +21,7 @@ const hasNonce = (entry) => Number.isSafeInteger(entry?.nonce);
  */
 export async function verifyArchive(document) {
   const archive = readArchive(document);
-  const { serverSeed, commitment, clientSeed, entries } = archive;
+  const { serverSeed, commitment, clientSeed, definitions, entries } = archive;
   const rounds = entries.filter(hasNonce);
   const problems = [];
   let hasMoreProblems = false;
@@ -30,13 +31,13 @@ export async function verifyArchive(document) {
     problems.push(problem);
   }
   problems.sort((a, b) => (a.nonce ?? 0) - (b.nonce ?? 0));
-  return { serverSeed, commitment, clientSeed, rounds, problems, hasMoreProblems };
+  return { serverSeed, commitment, clientSeed, definitions, rounds, problems, hasMoreProblems };
 }
 
 function readArchive(archive) {
   if (!isObject(archive) || !("format" in archive)) throw unusable("no_format");
-  if (archive.format !== FORMAT) {
-    throw unusable("other_format", { format: quoted(archive.format), known: FORMAT });
+  if (!FORMATS.includes(archive.format)) {
+    throw unusable("other_format", { format: quoted(archive.format), known: FORMATS.join(", ") });
   }
   if ((archive.server_seed ?? null) === null) throw unusable("sealed");
   const head = {
@@ -47,19 +48,21 @@ function readArchive(archive) {
   };
   if (head.roundsPlayed < 0) throw unusable("rounds_played_range", { most: MAX_NONCE });
   if (!Array.isArray(archive.rounds)) throw unusable("no_rounds");
-  return { ...head, entries: archive.rounds };
+  return { ...head, definitions: new Definitions(archive.definitions), entries: archive.rounds };
 }
 
-async function* problemsOf({ serverSeed, commitment, clientSeed, roundsPlayed, entries }, rounds) {
+async function* problemsOf(archive, rounds) {
+  const { serverSeed, commitment, clientSeed, roundsPlayed, definitions, entries } = archive;
   const actual = await commitmentOf(serverSeed);
   if (actual !== commitment) yield { code: "wrong_commitment", actual, commitment };
   for (const [place, entry] of entries.entries()) {
     if (!hasNonce(entry)) yield { code: "no_nonce", entry: place + 1 };
   }
   const draw = await drawsOf(serverSeed, clientSeed);
+  const replay = (round) => replayRound(draw, round, definitions);
   for (let start = 0; start < rounds.length; start += REPLAYED_AT_ONCE) {
     const batch = rounds.slice(start, start + REPLAYED_AT_ONCE);
-    yield* (await Promise.all(batch.map((round) => replayRound(draw, round)))).flat();
+    yield* (await Promise.all(batch.map(replay))).flat();
   }
   yield* nonceProblems(rounds, roundsPlayed);
 }

@@ -1,19 +1,24 @@
 // What each module in games/ gives, so that shared code never asks which game it has.
 //
 // versions         By rules version; entries are added, never changed. Each has:
-//   replay(draw, round)   yields a finding for each fault of an archive's round
-//   redraw(draw, step)    the step as the seeds give it
-//   wouldPay(draw, bet)   with stakesOf: the cents that a bet never played `risked` and `paid`
+//   replay(draw, round, definitions)   yields a finding for each fault of an archive's round
+//   redraw(draw, step, definitions)    the step as the seeds give it
+//   wouldPay(draw, bet, definitions)   with stakesOf: the cents that a bet never played `risked`
+//                                      and `paid`
 // steps(round)     What was chosen and drawn, in order, as flat objects. An open round only ever
 //                  adds to them. Browsers store them, so their shape never changes.
-// stepText(step)   A step in words
+// stepText(step, other)  A step in words. `other` is the one that it differs from, if any.
 // label(round)     A round in a few words. The round may be anything that a file can hold.
 // sentences        By code, the words for the game's own findings
 // stakesOf(bet)    Optional: the stakes that a request names, in cents; none if it risks nothing.
 //                  A bet is the request's fields, over the `stake` of the open round if it has one.
-// drawsUsed(round) Optional: the working marks the draws after these as unplayed
+// working          Optional: its part of the verify page's working. It has:
+//   show(draw, typed, definitions)     the nodes, from the form's fields that are filled in. Here
+//                                      a draw is `{ message, digest, u }`.
+//   options(round)                     optional: the values of its fields for that round
+//   needs                              optional: a field. It is shown alone, if that is filled in.
 //
-// `await draw(cursor)` gives that draw of the round, from 0 to 1.
+// `await draw(cursor)` gives that draw of the round, from 0 to 1. `definitions` is of definitions.js.
 
 import * as games from "../games/index.js";
 import { gettext } from "../i18n.js";
@@ -30,10 +35,14 @@ const UNKNOWN_GAME = {
 export const gameOf = ({ game }) => (typeof game === "string" && games[game]) || UNKNOWN_GAME;
 
 /** The rules that a round was played under, with its draws. Null if this verifier lacks them. */
-export function rulesOf(round, drawOfPair) {
+export function rulesOf(round, drawOfPair, definitions) {
   const version = round.rules_version;
   const rules = Number.isInteger(version) && gameOf(round).versions[version];
   if (!rules) return null;
   const draw = async (cursor) => (await drawOfPair(round.nonce, cursor)).u;
-  return { replay: () => rules.replay(draw, round), redraw: (step) => rules.redraw(draw, step) };
+  return {
+    replay: () => rules.replay(draw, round, definitions),
+    redraw: (step) => rules.redraw(draw, step, definitions),
+    wouldPay: () => rules.wouldPay(draw, round, definitions),
+  };
 }

@@ -1,6 +1,7 @@
 // Judges a file of signed statements: has the house contradicted itself?
 
 import { gettext } from "../i18n.js";
+import { Definitions, hashOf } from "./definitions.js";
 import { commitmentOf } from "./draws.js";
 import { unusable } from "./findings.js";
 import { claimsOf, signerOf } from "./signatures.js";
@@ -30,6 +31,15 @@ function serverSeedsOf({ server_seeds: listed }) {
   return new Set(seeds.filter((seed) => typeof seed === "string" && /^[0-9a-f]{64}$/.test(seed)));
 }
 
+/** Nor do these: each is filed under its true hash, whatever the file calls it. */
+async function definitionsOf({ definitions: listed }) {
+  const texts = {};
+  for (const text of isObject(listed) ? Object.values(listed) : []) {
+    if (typeof text === "string") texts[await hashOf(text)] = text;
+  }
+  return new Definitions(texts);
+}
+
 /** Throws Unusable if the file is. The keys must never come from the file. */
 export async function judge(evidence, keys) {
   const [testimony, signers] = [new Testimony(), new Set()];
@@ -46,8 +56,9 @@ export async function judge(evidence, keys) {
       firstReason ??= gettext("Statement %(place)s cannot be judged. %(reason)s", found);
     }
   }
+  const definitions = await definitionsOf(evidence);
   for (const seed of serverSeedsOf(evidence)) {
-    await testimony.pairs.get(await commitmentOf(seed))?.replayReceipts(seed);
+    await testimony.pairs.get(await commitmentOf(seed))?.replayReceipts(seed, definitions);
   }
   const problems = [];
   let [roundsReplayed, roundsUnrevealed] = [0, 0];

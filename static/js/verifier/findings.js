@@ -64,6 +64,9 @@ export const ARCHIVE_SENTENCES = {
   missing_rounds: (found) => gettext("The rounds %(nonce)s to %(last)s are missing.", found),
   no_rules: (found) =>
     gettext("There are no rules for the game %(name)s, version %(version)s.", found),
+  missing_definition: (found) => gettext("The definition %(hash)s is missing.", found),
+  wrong_definition: (found) =>
+    gettext("The definition hashes to %(actual)s, not to %(hash)s.", found),
   wrong_stake: (found) =>
     gettext("The stake is %(recorded)s, but should be %(due)s.", amounts(found)),
   wrong_payout: (found) =>

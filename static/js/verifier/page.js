@@ -18,19 +18,14 @@ const ROUNDS_LISTED_AT_ONCE = 20;
 const result = byId("archive-result");
 let latestFiles = [];
 
-function roundRow(verdict, round) {
+function roundRow({ serverSeed, clientSeed, commitment, definitions }, round) {
   const { nonce } = round;
+  const seeds = { server_seed: serverSeed, client_seed: clientSeed, commitment, nonce };
   const label = gettext("Working of round %(nonce)s", { nonce });
   const look = { class: "button small quiet", "aria-label": label };
   const button = element("button", look, gettext("Working"));
   button.addEventListener("click", () =>
-    workOut({
-      server_seed: verdict.serverSeed,
-      client_seed: verdict.clientSeed,
-      commitment: verdict.commitment,
-      nonce,
-      flips: gameOf(round).drawsUsed?.(round) || "",
-    }),
+    workOut({ ...seeds, ...gameOf(round).working?.options?.(round) }, definitions),
   );
   const amounts = [round.stake, round.payout].map((amount) => localAmount(shortened(amount)));
   return element(

@@ -4,11 +4,12 @@ import { rulesOf } from "./contract.js";
 import { readInteger, readText } from "./fields.js";
 import { Unusable, quoted, shortened } from "./unusable.js";
 
-export async function replayRound(draw, round) {
+export async function replayRound(draw, round, definitions) {
   const findings = [];
   try {
     const [name, version] = [quoted(readText(round, "game")), readInteger(round, "rules_version")];
-    const found = rulesOf(round, draw)?.replay() ?? [{ code: "no_rules", name, version }];
+    const rules = rulesOf(round, draw, definitions);
+    const found = rules?.replay() ?? [{ code: "no_rules", name, version }];
     for await (const finding of found) findings.push(finding);
   } catch (error) {
     if (!(error instanceof Unusable)) throw error;

@@ -63,9 +63,12 @@ class Pair {
   settled = [];
 
   /** For a house that reveals a seed, but will not sign the archive that would convict it. */
-  async replayReceipts(serverSeed) {
+  async replayReceipts(serverSeed, definitions) {
     for (const round of this.archived ? [] : this.settled) {
-      for (const problem of await replayRound(await drawsOf(serverSeed, round.client_seed), round)) {
+      // The player supplies these, so a wrong or missing one is no fault of the house's.
+      if (round.definition_hash && !definitions.has(round.definition_hash)) continue;
+      const draw = await drawsOf(serverSeed, round.client_seed);
+      for (const problem of await replayRound(draw, round, definitions)) {
         this.archiveProblems.set(JSON.stringify(problem), problem);
       }
     }

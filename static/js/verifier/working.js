@@ -1,15 +1,20 @@
-// The verify page's working: from two seeds and a nonce to the pocket and the ten faces.
+// The verify page's working: from two seeds and a nonce to what each game makes of them.
 
 import { byId, element } from "../dom.js";
-import { MAX_FLIPS, faceOf } from "../games/koban.js";
-import { colourOf } from "../games/roulette-keys.js";
-import { pocketOf } from "../games/roulette.js";
 import { gettext } from "../i18n.js";
-import { commitmentOf, drawsOf, hex } from "./draws.js";
+import { gameOf } from "./contract.js";
+import { Definitions } from "./definitions.js";
+import { commitmentOf, drawsOf } from "./draws.js";
 import { cleanClientSeed, cleanHex, cleanNonce, trimmed } from "./text.js";
 import { Unusable } from "./unusable.js";
 
+// The web server refuses a longer request line.
+const LONGEST_LINK = 4000;
+
 const form = byId("seeds-form");
+// Those that the server looked up for this page, until a round is chosen from an archive.
+let definitions = new Definitions(JSON.parse(byId("definitions")?.textContent ?? "{}"));
+let latestTyped;
 
 /** Focus alone would centre a long result, and so hide the verdict at its top. */
 export function bringIntoView(result) {
@@ -18,94 +23,91 @@ export function bringIntoView(result) {
   result.scrollIntoView();
 }
 
+/** The fields that are filled in. */
 function readForm() {
-  const typed = Object.fromEntries(new FormData(form));
-  const seeds = {
-    server_seed: cleanHex(typed.server_seed, "server_seed"),
-    client_seed: cleanClientSeed(typed.client_seed),
-    nonce: cleanNonce(typed.nonce),
-  };
-  if (trimmed(typed.commitment)) seeds.commitment = cleanHex(typed.commitment, "commitment");
-  if (trimmed(typed.flips)) seeds.flips = trimmed(typed.flips);
-  if (!/^([1-9]|10)$/.test(seeds.flips ?? MAX_FLIPS)) {
-    throw new Unusable(gettext("A ride has 1 to %(most)s flips.", { most: MAX_FLIPS }));
-  }
-  return seeds;
+  const all = [...new FormData(form)].map(([name, value]) => [name, trimmed(value)]);
+  const typed = Object.fromEntries(all.filter(([, value]) => value));
+  typed.server_seed = cleanHex(typed.server_seed ?? "", "server_seed");
+  typed.client_seed = cleanClientSeed(typed.client_seed ?? "");
+  typed.nonce = cleanNonce(typed.nonce ?? "");
+  if (typed.commitment) typed.commitment = cleanHex(typed.commitment, "commitment");
+  return typed;
 }
 
-function drawRow({ message, digest, u }, cursor, flipsMade) {
-  const cell = (label, ...content) => element("td", { "data-label": label }, ...content);
-  const digits = hex(digest);
-  const tag = element("span", { class: `face ${faceOf(u)}` }, faceOf(u));
-  const face = element("span", { class: "nowrap" }, tag);
-  if (cursor >= flipsMade) {
-    face.append(" ", element("span", { class: "muted small" }, gettext("unplayed")));
-  }
-  const marked = element("code", {}, element("mark", {}, digits.slice(0, 16)), digits.slice(16));
-  return element(
-    "tr",
-    {},
-    cell(gettext("Flip"), cursor + 1),
-    cell(gettext("Message"), element("code", {}, message)),
-    cell(gettext("Digest"), marked),
-    cell("u", element("code", { class: "nowrap" }, u)),
-    cell(gettext("Face"), face),
-  );
+/** In the order of the lobby, which the form lists. */
+function workingsFor(typed) {
+  const all = form.dataset.games.split(" ").flatMap((game) => gameOf({ game }).working ?? []);
+  const asked = all.filter(({ needs }) => needs && typed[needs]);
+  return asked.length ? asked : all.filter(({ needs }) => !needs);
 }
 
-async function showWorking(seeds) {
-  const draw = await drawsOf(seeds.server_seed, seeds.client_seed);
-  const draws = await Promise.all(
-    Array.from({ length: MAX_FLIPS }, (_, cursor) => draw(seeds.nonce, cursor)),
-  );
-  const commitment = await commitmentOf(seeds.server_seed);
-  const pocket = pocketOf(draws[0].u);
+async function showWorking(typed) {
+  const drawOfPair = await drawsOf(typed.server_seed, typed.client_seed);
+  const draw = (cursor) => drawOfPair(typed.nonce, cursor);
+  const parts = await Promise.all(workingsFor(typed).map(({ show }) => show(draw, typed, definitions)));
+  const commitment = await commitmentOf(typed.server_seed);
+  // A long round's working must not appear under seeds that were typed since.
+  if (typed !== latestTyped) return;
 
   const [tone, text] =
-    commitment === seeds.commitment
+    commitment === typed.commitment
       ? ["success", gettext("The server seed matches the commitment.")]
       : ["error", gettext("The server seed does not match the commitment.")];
   const verdict = element("p", { class: `notice ${tone}` }, text);
-  byId("commitment-verdict").replaceChildren(seeds.commitment ? verdict : "");
+  byId("commitment-verdict").replaceChildren(typed.commitment ? verdict : "");
   byId("worked-by").textContent = gettext("done in your browser");
   byId("worked-commitment").textContent = commitment;
-  byId("worked-pocket").textContent = pocket;
-  byId("worked-pocket").className = `pocket ${colourOf(pocket)}`;
-  byId("worked-u").textContent = draws[0].u;
-  const flipsMade = Number(seeds.flips ?? MAX_FLIPS);
-  byId("draws").replaceChildren(...draws.map((made, cursor) => drawRow(made, cursor, flipsMade)));
-  if (byId("share")) {
-    byId("share").search = new URLSearchParams(seeds);
-    byId("copy-link").textContent = gettext("Copy link");
-    history.replaceState(null, "", byId("share").href);
-  }
+  byId("worked-games").replaceChildren(...parts.flat());
+  if (byId("share")) offerLink(byId("share"), typed);
   bringIntoView(byId("working"));
 }
 
-async function workOutForm() {
+function offerLink(link, typed) {
+  link.search = new URLSearchParams(typed);
+  link.parentElement.hidden = link.href.length > LONGEST_LINK;
+  byId("copy-link").textContent = gettext("Copy link");
+  history.replaceState(null, "", link.parentElement.hidden ? location.pathname : link.href);
+}
+
+async function workOutForm({ mayAskServer = false } = {}) {
   byId("working").hidden = true;
   byId("seeds-problem").textContent = "";
   try {
-    await showWorking(readForm());
+    await showWorking((latestTyped = readForm()));
   } catch (error) {
     if (!(error instanceof Unusable)) throw error;
+    if (mayAskServer && error.cause?.code === "missing_definition") return form.submit();
     byId("seeds-problem").textContent = error.message;
+    byId("seeds-problem").scrollIntoView({ block: "nearest" });
   }
 }
 
-/** Takes a value for each of the form's fields. */
-export function workOut(values) {
-  for (const [name, value] of Object.entries(values)) form.elements[name].value = value;
+/** Takes an archive's definitions, and values for the form's fields. Empties the other fields. */
+export function workOut(values, ofArchive) {
+  definitions = ofArchive;
+  for (const field of form.querySelectorAll("[name]")) {
+    const value = values[field.name];
+    field.value = typeof value === "object" ? "" : (value ?? "");
+    if (field.value) field.closest("details")?.setAttribute("open", "");
+  }
   workOutForm();
 }
 
 export function takeSeeds() {
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    workOutForm();
+    workOutForm({ mayAskServer: form.hasAttribute("action") });
   });
   // A working that stayed would seem to vouch for the seeds now in the form.
-  form.addEventListener("input", () => (byId("working").hidden = true));
+  form.addEventListener("input", () => {
+    byId("working").hidden = true;
+    latestTyped = null;
+  });
+  byId("worked-games").addEventListener("click", ({ target }) => {
+    if (!target.dataset.sets) return;
+    form.elements[target.dataset.sets].value = target.value;
+    workOutForm();
+  });
   const copy = byId("copy-link");
   if (copy && navigator.clipboard) {
     copy.hidden = false;

@@ -70,7 +70,7 @@ def test_the_servers_working_gives_the_vectors_from_untidy_input(client, vector)
         "flips": "3",
     }
     page = client.get("/verify/", typed)
-    assert [draw.face for draw in page.context["working"].draws] == vector["faces"]
+    assert re.findall('class="face (.*?)"', page.text) == vector["faces"]
     assert f"{vector['pocket']} = min(floor({vector['u']} × 37), 36)" in text_of(page)
     assert "matches the commitment" in text_of(page)
     assert text_of(page).count("unplayed") == 7
