@@ -81,6 +81,11 @@ class Pricing(models.Model):
             passport["name"] = passport["parameters"]["name"] = self.name
         return passport
 
+    @property
+    def bonus_text(self) -> str:
+        """The bonus that was priced, as a bonus file under the passport's name."""
+        return json.dumps({**self.passport["parameters"], "name": self.name}, ensure_ascii=False)
+
     @cached_property
     def charts(self) -> dict[str, Any]:
         return json.loads(self.charts_json)

@@ -106,13 +106,14 @@ def draft_game(
 @transaction.atomic
 def publish(game: BonusGame, *, actor: Player | None, reason: str) -> None:
     """Saves a draft, which opens it."""
+    refuse_if_taken(game.slug)
     if BonusGame.objects.count() >= MAX_GAMES:
         raise Refusal(Code.INVALID_REQUEST, f"A house can publish {MAX_GAMES} games at most.")
     game.published_at = clock.now()
     game.seal = game.due_seal(keyring())
     try:
         game.save(force_insert=True)
-    except IntegrityError:
+    except IntegrityError:  # Someone else took the slug just now.
         raise _taken(game.slug) from None
     facts = {
         "name": game.name,
@@ -149,6 +150,17 @@ def usual_stakes_cents() -> list[int]:
     return playable_stakes_cents(USUAL_STAKES_CENTS, table) or [table.min_stake_cents]
 
 
+def subject_of(game: BonusGame) -> str:
+    """What the event log calls it."""
+    return f"game {game.slug}"
+
+
+def refuse_if_taken(slug: str) -> None:
+    # A partner launches a game by its name or its slug, in one field.
+    if slug in GAMES or BonusGame.objects.filter(slug=slug).exists():
+        raise _taken(slug)
+
+
 def _record(
     game: BonusGame,
     action: str,
@@ -156,9 +168,12 @@ def _record(
     reason: str,
     facts: dict[str, Any] | None = None,
 ) -> None:
-    subject = f"bonus game {game.slug}"
     record_event(
-        actor=actor, action=action, subject=subject, reason=clean_reason(reason), after=facts
+        actor=actor,
+        action=action,
+        subject=subject_of(game),
+        reason=clean_reason(reason),
+        after=facts,
     )
 
 
@@ -179,9 +194,6 @@ def _check_slug(slug: str) -> None:
             f"A slug has up to {MAX_SLUG_LENGTH} lower-case letters, digits and single hyphens, "
             f"such as lucky-wheel; not {quoted(slug)}.",
         )
-    # A partner launches a game by its name or its slug, in one field.
-    if slug in GAMES or BonusGame.objects.filter(slug=slug).exists():
-        raise _taken(slug)
 
 
 def _taken(slug: str) -> Refusal:

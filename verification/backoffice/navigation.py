@@ -22,6 +22,12 @@ _SECTIONS: dict[str, list[tuple[str, str, str, str | None]]] = {
         ("Adjustments", "tune", "backoffice_adjustment_changelist", "backoffice.view_adjustment"),
         ("Seed pairs", "key", "seeds_seedpair_changelist", "seeds.view_seedpair"),
         ("Rotations", "autorenew", "backoffice_rotation_changelist", "backoffice.view_rotation"),
+        (
+            "Bonus games",
+            "stars",
+            "bonus_games_bonusgame_changelist",
+            "bonus_games.view_bonusgame",
+        ),
         ("House settings", "settings", "house_house_changelist", "house.view_house"),
     ],
     "Finance": [

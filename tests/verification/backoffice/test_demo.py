@@ -38,7 +38,7 @@ def test_the_demo_plays_by_the_real_rules_and_leaves_a_days_work(settings):
 
     assert "Played 150 of 300 rounds" in output
     assert Round.objects.filter(created_at__lte=now).count() == 300
-    assert set(Round.objects.values_list("game", flat=True)) == {"roulette", "koban"}
+    assert set(Round.objects.values_list("game", flat=True)) == {"roulette", "koban", "bonus"}
     assert [(r.date.day, r.findings) for r in Report.objects.order_by("date")] == [
         (29, []),
         (30, []),

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from games.bonus_games.services import buy
 from games.house.models import Event
 from games.players.tokens import issue_token
 from games.rounds.models import Round
@@ -20,6 +21,7 @@ from games.wallet.models import Transfer
 from tests.factories import PlayerFactory
 from tests.partnering import PartnerServer
 from tests.playing import active_pair, ride
+from tests.publishing import SMALL_WHEEL, published
 from tests.verification.backoffice.desk import Desk, round_of, staff_member, winning_spin
 from verification.backoffice.adjustments import reject_adjustment, request_adjustment
 from verification.backoffice.admin.base import OfficeAdmin
@@ -50,6 +52,8 @@ def add_one_of_everything(actor):
     reject_adjustment(adjustment=asked, actor=actor, note=MARKUP)
     order_rotation_of_all(cause=Cause.LEAK, reason=MARKUP, actor=colleague)
     issue_token(player_id=actor.pk)
+    game = published(f"game-{player.pk}", SMALL_WHEEL, name=MARKUP)
+    buy(player_id=player.pk, slug=game.slug, stake_cents=100)
     PartnerServer(f"{MARKUP} {player.pk}").funded(MARKUP)
 
 

@@ -8,6 +8,7 @@ from django_otp.plugins.otp_totp.models import TOTPDevice
 
 from verification.backoffice.admin import (  # noqa: F401
     adjustments,
+    bonus_games,
     chart,
     events,
     front,

@@ -10,6 +10,7 @@ from django.urls import URLPattern, path
 from django.utils.html import format_html
 from django.utils.text import Truncator, capfirst
 
+from games.bonus_games.models import BonusGame
 from games.house.models import Event, House
 from games.partners.models import Partner
 from games.players.models import Player
@@ -53,6 +54,7 @@ def _subject_row(event: Any) -> Any:
         review = Review.objects.filter(round__public_id=name).first()
         return review or Round.objects.filter(public_id=name).first()
     fields: dict[str, tuple[Any, str]] = {
+        "game": (BonusGame, "slug"),
         "pair": (SeedPair, "server_seed_hash"),
         "partner": (Partner, "name"),
         "staff": (Staff, "username"),

@@ -5,6 +5,8 @@ from random import Random
 
 from django.contrib.auth.hashers import make_password
 
+from games.bonus_games import services as bonus_games
+from games.bonus_games.catalogue import open_games
 from games.core.cents import parse_cents
 from games.core.fields import Record
 from games.core.refusals import Refusal
@@ -34,6 +36,7 @@ class Gambler:
     chance: Random
     chip_cents: int
     koban_share: float
+    bonus_share: float
     nerve: float
     is_riding: bool = False
 
@@ -47,6 +50,7 @@ class Gambler:
             chance=chance,
             chip_cents=chance.choice([50, 100, 100, 200, 200, 500, 1000]),
             koban_share=chance.choice([0, 0.1, 0.4, 0.9]),
+            bonus_share=chance.choice([0, 0.1, 0.3]),
             nerve=chance.uniform(0.3, 0.8),
         )
         gambler.change_client_seed()
@@ -68,6 +72,10 @@ class Gambler:
         if boldly and self.balance_cents >= _BOLD_STAKE_CENTS * _BOLD_NUMBERS:
             numbers = self.chance.sample(range(37), _BOLD_NUMBERS)
             self._spin([(f"n:{number}", _BOLD_STAKE_CENTS) for number in numbers])
+        elif self.chance.random() < self.bonus_share and (offers := self._affordable_bonuses()):
+            slug, stake = self.chance.choice(offers)
+            played = bonus_games.buy(player_id=self.player_id, slug=slug, stake_cents=stake)
+            self.balance_cents = parse_cents(played["balance_after"])
         elif not self.is_riding and self.chance.random() < self.koban_share:
             self._ride()
         else:
@@ -78,6 +86,10 @@ class Gambler:
     def buy_a_coin(self) -> Record:
         call = self.chance.choice(FACES)
         return self._note(koban.buy(player_id=self.player_id, stake_cents=self._stake(), call=call))
+
+    def _affordable_bonuses(self) -> list[tuple[str, int]]:
+        most = min(2 * self.chip_cents, self.balance_cents)
+        return [(game.slug, c) for game in open_games() for c in game.stakes_cents if c <= most]
 
     def _ride(self) -> None:
         ride = self.buy_a_coin()

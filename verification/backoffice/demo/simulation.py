@@ -7,6 +7,7 @@ from random import Random
 from django.conf import settings
 from django.db import transaction
 
+from games.bonus_games.publishing import publish_examples
 from games.core.refusals import Code, Refusal
 from games.players.models import Player
 from games.rounds.models import Round
@@ -31,6 +32,8 @@ _TRIES_AT_AN_OPEN_RIDE = 30
 def simulate_play(*, days: int, rounds: int, on_round: Callable[[int], object]) -> None:
     """Plays over that many whole days, and today so far. If it is stopped, nothing is kept."""
     _refuse_unless_empty()
+    with clock.fixed_at(clock.day_start(clock.business_date(clock.now()) - timedelta(days=days))):
+        publish_examples()
     chance = Random()
     room = _Room(chance, players=max(2 * _SEATS, rounds // _ROUNDS_PER_PLAYER))
     for done, moment in enumerate(_moments(chance, days, rounds)):

@@ -13,6 +13,7 @@ ADMINISTRATORS = "Administrators"
 _READING = {
     "backoffice.view_adjustment",
     "backoffice.view_rotation",
+    "bonus_games.view_bonusgame",
     "house.view_event",
     "house.view_front",
     "house.view_house",
@@ -32,6 +33,8 @@ PERMISSIONS = {
     | {
         "backoffice.add_adjustment",
         "backoffice.change_adjustment",
+        "bonus_games.add_bonusgame",
+        "bonus_games.change_bonusgame",
         "house.change_front",
         "house.change_house",
         "house.change_table",

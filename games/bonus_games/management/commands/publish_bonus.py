@@ -6,7 +6,7 @@ from games.bonus.command import read_file
 from games.bonus.engine.payouts import price_for
 from games.bonus.engine.question import ask
 from games.bonus_games.models import BonusGame
-from games.bonus_games.publishing import draft_game, publish, read_bonus_file
+from games.bonus_games.publishing import draft_game, publish, read_bonus_file, refuse_if_taken
 from games.core.cents import display_cents, parse_stake
 from games.core.refusals import Refusal
 
@@ -34,7 +34,9 @@ class Command(BaseCommand):
                 stakes_cents=[parse_stake(stake) for stake in options["stake"]],
                 price=price_for(bonus, rtp) if rtp else None,
             )
-            if not options["dry_run"]:
+            if options["dry_run"]:
+                refuse_if_taken(game.slug)
+            else:
                 publish(game, actor=None, reason="the publish_bonus command")
         except Refusal as refusal:
             raise CommandError(refusal.detail, returncode=2) from None
