@@ -1,4 +1,5 @@
 from games.bonus_games import catalogue, details, serializers, services
+from games.bonus_games.working import WORKING
 from games.core.messages import Message
 from games.rounds.contract import Game, register
 from games.rules.bonus import BonusRules
@@ -14,6 +15,11 @@ register(
         largest_payout_cents=services.largest_payout_cents,
         urls="games.bonus_games.urls",
         api_urls="games.bonus_games.api_urls",
+        working=WORKING,
+        working_options=lambda played: {
+            "definition": played["definition_hash"],
+            "stake": played["stake"],
+        },
         read_offers=catalogue.open_games,
         variant_titles=catalogue.names_by_slug,
         read_definitions=details.read_definitions,

@@ -119,11 +119,11 @@ function pager(first, count) {
   const next = Math.min(first + DRAWS_LISTED_AT_ONCE, count);
   const look = { class: "button small quiet", type: "button", "data-sets": "cursor" };
   const button = (value, text) => element("button", { ...look, value }, text);
-  const listed = { first, last: next - 1, count };
+  const listed = { first, last: next - 1, draws: count };
   return element(
     "p",
     { class: "row" },
-    gettext("Cursors %(first)s to %(last)s, of %(count)s draws", listed),
+    gettext("Cursors %(first)s to %(last)s, of %(draws)s draws", listed),
     first ? button(Math.max(first - DRAWS_LISTED_AT_ONCE, 0), gettext("Earlier draws")) : "",
     next < count ? button(next, gettext("Later draws")) : "",
   );

@@ -1,16 +1,21 @@
+import html
 import json
 import re
 import tracemalloc
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
 
+from games.bonus_games.publishing import set_open
+from games.bonus_games.services import buy
 from games.notary.keyring import keyring
 from games.roulette.services import spin
 from games.rounds.rotation import rotate_for_house, rotate_for_player
 from games.seeds.models import Cause
 from tests.forms import submit, text_of
 from tests.playing import active_pair, ride
+from tests.publishing import published
 from tests.statements import evidence
 from tests.worked_values import VECTORS
 from verification.pages.views import MAX_UPLOAD_BYTES, MAX_UPLOAD_VALUES
@@ -132,3 +137,25 @@ def test_an_unusable_upload_says_why(client, size, status, cause):
     page = upload(client, b"x" * size)
     assert page.status_code == status
     assert cause in text_of(page)
+
+
+def test_a_bonus_rounds_page_leads_to_its_working_even_when_the_game_is_closed(web, player):
+    game = published("ten-free-spins")
+    played = buy(player_id=player.pk, slug=game.slug, stake_cents=500)
+    rotate_for_player(player_id=player.pk, client_seed="next")
+    set_open(game, is_open=False, actor=None, reason="a test")
+    page = web.get(reverse("lobby:round", args=[played["id"]]))
+    link = html.unescape(re.search(r'href="(/verify/\?.*?)#working"', page.text)[1])
+    page = web.get(link)
+    assert re.findall(r"<strong>(\d)</strong>", page.text) == [*map(str, played["picks"])]
+    assert f"Payout {played['payout']} floor(500 × " in text_of(page).replace(",", "")
+    assert "Roulette pocket" not in page.text
+    for more, cause in [
+        (f"definition={'0' * 64}", "is missing"),
+        ("definition=%00", "is missing"),
+        ("definition={}", "no usable kind"),
+        ("cursor=10", "cursors are 0 to 9"),
+        ("stake=x", "Type an amount"),
+    ]:
+        page = web.get(f"{link}&{more}")
+        assert (page.status_code, cause in text_of(page)) == (400, True), more
