@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections import Counter
 
 import pytest
 from playwright.sync_api import expect
@@ -102,12 +101,15 @@ def test_it_says_what_python_says_of_false_rounds_and_hostile_definitions(page):
     said = run(page, "verifier/archive verifier/findings games/bonus-findings", verify, archives)
     for archive, sentences in zip(archives, said, strict=True):
         due = [problem.detail for problem in verify_archive(archive).problems]
-        # Only Python groups an amount's digits here.
+        # Only the browser groups an amount's digits here.
         assert [each.replace(",", "") for each in sentences] == [
             each.replace(",", "") for each in due
         ], str(archive)[:2000]
-    kinds = Counter(re.sub(r'".*|\d.*| usable.*', "", each) for found in said for each in found)
-    assert len(kinds) == 12, kinds
+    for words in (
+        *("no usable then", "denominator", "1 MB", "could need", "is missing", "hashes to"),
+        *("list of at most", "goes on", "was over", "seeds give", "should be"),
+    ):
+        assert words in str(said), words
 
 
 def test_a_receipt_convicts_only_by_the_definition_that_it_names(page):

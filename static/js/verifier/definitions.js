@@ -2,7 +2,7 @@
 
 import { hex, utf8 } from "./draws.js";
 import { unusable } from "./findings.js";
-import { isObject } from "./unusable.js";
+import { isObject, quoted } from "./unusable.js";
 
 const LONE_SURROGATE = /(\p{Cs})/u;
 
@@ -41,7 +41,7 @@ export class Definitions {
   }
 
   async #readAnew(hash, reader) {
-    const named = `"${hash.slice(0, 64)}"`;
+    const named = quoted(hash, 64);
     if (!this.has(hash)) throw unusable("missing_definition", { hash: named });
     const [definition, actual] = [reader(this.#texts[hash]), await hashOf(this.#texts[hash])];
     if (actual === hash) return definition;

@@ -7,9 +7,9 @@ export const isObject = (value) =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** Someone's input, made short enough for a message to repeat. */
-export function shortened(value) {
+export function shortened(value, most = 40) {
   const text = isObject(value) ? "{…}" : Array.isArray(value) ? "[…]" : String(value ?? "–");
-  return text.length > 40 ? `${text.slice(0, 40)}…` : text;
+  return text.length > most ? `${text.slice(0, most)}…` : text;
 }
 
-export const quoted = (value) => `"${shortened(value)}"`;
+export const quoted = (value, most) => `"${shortened(value, most)}"`;

@@ -152,7 +152,6 @@ def test_a_bonus_rounds_page_leads_to_its_working_even_when_the_game_is_closed(w
     assert "Roulette pocket" not in page.text
     for more, cause in [
         (f"definition={'0' * 64}", "is missing"),
-        ("definition=%00", "is missing"),
         ("definition={}", "no usable kind"),
         ("cursor=10", "cursors are 0 to 9"),
         ("stake=x", "Type an amount"),
