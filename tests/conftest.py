@@ -1,6 +1,8 @@
+import gc
 import os
 import shutil
 import uuid
+from functools import partial
 
 import hypothesis
 import pytest
@@ -32,6 +34,12 @@ def pytest_collection_modifyitems(items):
         uses_database = "django_db" in marks or {"db", "transactional_db"} & {*item.fixturenames}
         if uses_database and "browser" not in marks:
             item.add_marker("database")
+
+
+def pytest_collection_finish():
+    """What has been imported stays, so the garbage collector need not search it again and again."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)
@@ -121,7 +129,7 @@ def empty_house(request, tmp_path):
 
 @pytest.fixture(scope="session")
 def postgres_server():
-    with running(Postgres) as server:
+    with running(partial(Postgres, fsync="off")) as server:
         yield server
 
 
@@ -133,7 +141,8 @@ def redis_server(tmp_path):
 
 @pytest.fixture(scope="session")
 def chromium_path():
-    for name in ("chromium", "chromium-browser", "google-chrome"):
+    # The first is the same engine, without a window's furniture to build for every visitor.
+    for name in ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"):
         if path := shutil.which(name):
             return path
-    pytest.skip("Chromium is not installed (on Debian: apt install chromium)")
+    pytest.skip("Chromium is not installed (on Debian: apt install chromium-headless-shell)")

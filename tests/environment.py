@@ -12,3 +12,7 @@ for name in list(os.environ):
 _data_dir = tempfile.mkdtemp(prefix="fairhouse-tests-")
 atexit.register(shutil.rmtree, _data_dir, ignore_errors=True)
 os.environ["FAIRHOUSE_DATA_DIR"] = _data_dir
+
+# Tests start hundreds of Pythons. Each would compile the project anew, and spin up NumPy's threads.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
