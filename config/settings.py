@@ -145,6 +145,7 @@ _database = environment.database(
     "DATABASE_URL", default_file=FAIRHOUSE_DATA_DIR / "fairhouse.sqlite3"
 )
 if _database["ENGINE"].endswith("sqlite3"):
+    _database["ENGINE"] = "games.storage.sqlite"
     _options: dict[str, Any] = {
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
         "transaction_mode": "IMMEDIATE",
@@ -156,12 +157,7 @@ else:
     _database["ENGINE"] = "games.storage.postgresql"
     # Such a cursor outlives its transaction, and so its server in a pool.
     _database["DISABLE_SERVER_SIDE_CURSORS"] = True
-    _options = {
-        "connect_timeout": 3,
-        "tcp_user_timeout": 10_000,
-        # Only `games.storage.statements` sends statements that can be prepared.
-        "prepare_threshold": 2,
-    }
+    _options = {"connect_timeout": 3, "tcp_user_timeout": 10_000}
 DATABASES = {
     "default": {
         **_database,

@@ -153,7 +153,7 @@ def _go_on(
         seat, ride, before=before, after=after, payout_cents=pot_cents if ending else None
     )
     if ending:
-        Ride.objects.filter(pk=ride.pk).update(ending=ending)
+        writes.update(Ride(round_id=ride.pk, ending=ending), "ending")
     return with_receipt(ride, after)
 
 

@@ -10,7 +10,7 @@ from django.db import transaction
 
 from games.core.refusals import Code, Refusal
 from games.players.models import Player
-from games.storage.statements import Select
+from games.storage.statements import Rows, Select, in_turn
 
 # Alone in its statement: a join here would come back empty after waiting behind a rotation.
 _locked_player = Select(
@@ -37,14 +37,23 @@ def lock_player(player_id: int) -> Iterator[Player]:
     Read everything, and take the time, after this. PostgreSQL locks the one row, up to the
     connection's lock timeout; SQLite's IMMEDIATE transaction locks the whole file.
     """
+    with lock_and_read(player_id) as (player, _):
+        yield player
+
+
+@contextmanager
+def lock_and_read(
+    player_id: int, *reads: Select, **params: Any
+) -> Iterator[tuple[Player, list[Rows]]]:
+    """`lock_player`, and the rows of statements that run once the lock is held."""
     lock = held_lock(player_id) or Lock(player_id, object())
     outer = _held.set(lock)
     try:
         with transaction.atomic():
-            rows = _locked_player(player=player_id)
+            rows, *read = in_turn([_locked_player, *reads], player=player_id, **params)
             if not rows:
                 raise Refusal(Code.NOT_FOUND, "There is no such player.")
-            yield rows[0][0]
+            yield rows[0][0], read
     except BaseException:
         # An outer block may go on after this one was rolled back.
         lock.turn = object()

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 
 from django.dispatch import Signal
 
@@ -17,7 +17,7 @@ from games.core.stream import HashStream
 from games.house.models import House, Table
 from games.notary.keyring import keyring
 from games.notary.models import WrappedKeys
-from games.players.locking import lock_player
+from games.players.locking import lock_and_read
 from games.players.models import LossLimit, Period, Player
 from games.players.safer_play import refuse_if_barred, refuse_if_over_limit
 from games.rounds import sealing
@@ -44,7 +44,7 @@ _PERIOD_START = """CASE loss_limit.period
 # there is no limit.
 _SEAT = f"""
     SELECT {{wallet}}, {{pair}}, {{house}}, {{game_table}}, {{answered}}, {{keys}},
-        {{loss_limit}},
+        {{loss_limit}}, (SELECT {{new_id}} WHERE %(game)s <> ''),
         CASE WHEN loss_limit.id IS NOT NULL
         THEN wallet.balance_cents - ({balance_without_play(_PERIOD_START)}) END
     FROM wallet_wallet wallet
@@ -59,6 +59,7 @@ _SEAT = f"""
 """
 _read_seat = Select(
     _SEAT,
+    new_id_for=Round,
     wallet=Wallet,
     pair=SeedPair,
     house=House,
@@ -85,18 +86,23 @@ class Seat:
     now: datetime
     # What breaks, limits and pauses go by.
     clock_time: datetime
+    # Reserved for the round that the action may start, so that all its writes can go at once.
+    round_ids: Iterator[int | None]
 
 
 @contextmanager
 def take_seat(player_id: int, *, game: str = "", key: str = "") -> Iterator[Seat]:
     """Locks the player. `game` picks the table, and `key` an earlier answer to look for."""
-    with lock_player(player_id) as player:
+    today = clock.business_date(clock.now())
+    asked = {"game": game, "key": key}
+    with lock_and_read(player_id, _read_seat, **asked, **_period_starts(today)) as (player, [rows]):
         clock_time = clock.now()
-        period_starts = {period.value: period.start(clock_time) for period in Period}
-        rows = _read_seat(player=player_id, game=game, key=key, **period_starts)
+        if (day := clock.business_date(clock_time)) != today:
+            # Midnight passed during the wait for the lock.
+            rows = _read_seat(player=player_id, **asked, **_period_starts(day))
         if not rows:
             raise Refusal(Code.FORBIDDEN, "This account has no wallet, so it cannot play.")
-        wallet, pair, house, table, answered, keys, *_ = rows[0]
+        wallet, pair, house, table, answered, keys, _, round_id, _ = rows[0]
         keyring(keys)
         yield Seat(
             player=player,
@@ -104,11 +110,16 @@ def take_seat(player_id: int, *, game: str = "", key: str = "") -> Iterator[Seat
             pair=pair,
             house=house or House(),
             table=table or Table(game=game),
-            loss_limits=[(limit, int(result)) for *_, limit, result in rows if limit],
+            loss_limits=[(limit, int(result)) for *_, limit, _, result in rows if limit],
             answered=answered,
             now=wallet.timestamp(clock_time),
             clock_time=clock_time,
+            round_ids=iter([round_id]),
         )
+
+
+def _period_starts(today: date) -> dict[str, datetime]:
+    return {period.value: clock.day_start(period.first_day(today)) for period in Period}
 
 
 def act_once(
@@ -120,7 +131,7 @@ def act_once(
 ) -> Record:
     """Runs the action under the player's lock, and stores its reply in the same transaction."""
     key = request_key.key if request_key else ""
-    with take_seat(player_id, game=game, key=key) as seat, writes.together():
+    with take_seat(player_id, game=game, key=key) as seat, writes.together(then_commit=True):
         if request_key is None:
             return action(seat)
         if seat.answered is not None:
@@ -200,6 +211,7 @@ def start_round(
 ) -> Round:
     """Takes the nonce and the stake of an admitted bet. Without a payout the round stays open."""
     started = Round(
+        id=next(seat.round_ids, None),
         player_id=seat.player.pk,
         pair=seat.pair,
         nonce=seat.pair.rounds_played + 1,

@@ -1,41 +1,51 @@
 """Runs hand-written SQL, prepared on PostgreSQL, and still hands back model instances."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
-import psycopg
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Model
+
+from games.storage.postgresql.pipeline import THEN, Rows
 
 Converter = tuple[int, Callable[..., Any], Any]
 
 
 class Select:
-    """A query from `sql.py`. A row is an instance or None per alias, then any other columns."""
+    """`{alias}` stands for a model's columns. A row: an instance or None each, then the rest."""
 
-    def __init__(self, template: str, **models: type[Model]) -> None:
-        self._template = template
+    def __init__(
+        self, template: str, *, new_id_for: type[Model] | None = None, **models: type[Model]
+    ) -> None:
+        """`{new_id}` reserves an id for a row of `new_id_for`. On SQLite it is null."""
+        self._template, self._new_id_for = template, new_id_for
         self._models = models
-        self._plan: tuple[str, list[Converter]] | None = None
 
-    def __call__(self, **params: Any) -> list[tuple[Any, ...]]:
-        connection = connections[DEFAULT_DB_ALIAS]
-        self._plan = self._plan or self._compile(connection)
-        sql, converters = self._plan
+    def __call__(self, **params: Any) -> Rows:
+        return in_turn([self], **params)[0]
+
+    def _instances(self, fetched: Rows, connection: BaseDatabaseWrapper) -> Rows:
         rows = []
         # Shared by the rows, because a join repeats its parents in each.
         instances: dict[tuple[str, Any], Model] = {}
-        for values in map(list, fetch(sql, params)):
-            for place, convert, column in converters:
+        for values in map(list, fetched):
+            for place, convert, column in self._plan[1]:
                 values[place] = convert(values[place], column, connection)
             rows.append(self._row(values, instances))
         return rows
 
-    def _compile(self, connection: BaseDatabaseWrapper) -> tuple[str, list[Converter]]:
+    @cached_property
+    def _plan(self) -> tuple[str, list[Converter]]:
+        connection = connections[DEFAULT_DB_ALIAS]
         quote = connection.ops.quote_name
-        parts = {"lock": "FOR NO KEY UPDATE" if connection.vendor == "postgresql" else ""}
+        parts = {"lock": "", "new_id": "NULL"}
+        if connection.vendor == "postgresql":
+            parts["lock"] = "FOR NO KEY UPDATE"
+            if self._new_id_for:
+                parts["new_id"] = f"nextval('{self._new_id_for._meta.db_table}_id_seq')"
         columns = []
         for alias, model in self._models.items():
             fields = model._meta.concrete_fields
@@ -64,26 +74,33 @@ class Select:
         return (*row, *values[start:])
 
 
-def fetch(sql: str, params: Mapping[str, Any]) -> list[tuple[Any, ...]]:
+def in_turn(selects: Sequence[Select], **params: Any) -> list[Rows]:
+    """The rows of each. One begins only when the one before it has ended, waits included."""
     connection = connections[DEFAULT_DB_ALIAS]
-    adapt = connection.ops.adapt_datetimefield_value
-    adapted = {name: adapt(v) if isinstance(v, datetime) else v for name, v in params.items()}
-    return execute(connection, sql, adapted, returns_rows=True)
+    fetched = execute(connection, [s._plan[0] for s in selects], _adapted(connection, params))
+    return [s._instances(rows, connection) for s, rows in zip(selects, fetched, strict=True)]
 
 
-def execute(
-    connection: BaseDatabaseWrapper, sql: str, params: Any, *, returns_rows: bool = False
-) -> list[tuple[Any, ...]]:
+def fetch(sql: str, params: Mapping[str, Any]) -> Rows:
+    connection = connections[DEFAULT_DB_ALIAS]
+    return execute(connection, [sql], _adapted(connection, params))[0]
+
+
+def execute(connection: Any, statements: Sequence[str], params: Any) -> list[Rows]:
+    """The rows of each statement. On PostgreSQL they share one round trip."""
     if connection.vendor == "postgresql":
-        # Django's cursors put values into the SQL's text. This one sends them apart, which lets
-        # psycopg prepare the statement, so PostgreSQL parses and plans it once per connection.
         connection.ensure_connection()
         wrap = connection.make_debug_cursor if connection.queries_logged else connection.make_cursor
-        with connection.wrap_database_errors:
-            cursor = wrap(psycopg.Cursor(connection.connection))  # type: ignore[arg-type]
-    else:
-        cursor = connection.cursor()
+        return wrap(connection.pipeline).execute(THEN.join(statements), params)
+    results = []
     # Always closed: SQLite commits nothing while a cursor has rows unread.
-    with cursor:
-        cursor.execute(sql, params)
-        return cursor.fetchall() if returns_rows else []
+    with connection.cursor() as cursor:
+        for sql in statements:
+            cursor.execute(sql, params)
+            results.append(cursor.fetchall())
+    return results
+
+
+def _adapted(connection: BaseDatabaseWrapper, params: Mapping[str, Any]) -> dict[str, Any]:
+    adapt = connection.ops.adapt_datetimefield_value
+    return {name: adapt(v) if isinstance(v, datetime) else v for name, v in params.items()}

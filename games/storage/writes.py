@@ -21,10 +21,13 @@ def insert(rows: Sequence[Model]) -> None:
 
 
 def insert_with_id(row: Model) -> None:
+    """The row learns its id, at the cost of a round trip unless it comes with a reserved one."""
     connection = connections[DEFAULT_DB_ALIAS]
     sql, params = _insertion(connection, [row])
-    if connection.vendor == "postgresql":
-        ((row.pk,),) = execute(connection, f"{sql} RETURNING id", params, returns_rows=True)
+    if row.pk is not None:
+        _write(connection, type(row), sql, params)
+    elif connection.vendor == "postgresql":
+        [[(row.pk,)]] = execute(connection, [f"{sql} RETURNING id"], params)
     else:
         # SQLite has RETURNING only from 3.35.
         with connection.cursor() as cursor:
@@ -48,10 +51,12 @@ def update(row: Model, *names: str) -> None:
 
 
 @contextmanager
-def together() -> Iterator[None]:
+def together(*, then_commit: bool = False) -> Iterator[None]:
     """Saves round trips to PostgreSQL: holds `insert` and `update` back, and sends them as one.
 
     They go when the block ends, or just before any other statement. Use it inside a transaction.
+    `then_commit` promises that the enclosing `atomic` block ends straight after this one, so that
+    the COMMIT, if that block is to send one, can travel with the writes.
     """
     connection = connections[DEFAULT_DB_ALIAS]
     if connection.vendor != "postgresql":
@@ -62,7 +67,8 @@ def together() -> Iterator[None]:
     try:
         with connection.execute_wrapper(batch.send_before):
             yield
-        batch.send()
+        is_outermost = len(connection.atomic_blocks) == 1 and connection.commit_on_exit
+        batch.send(*["COMMIT"] * (then_commit and is_outermost))
     finally:
         _batch.reset(outer)
 
@@ -78,14 +84,14 @@ class _Batch:
             self.send()
         self._held[model] = sql, params
 
-    def send(self) -> None:
+    def send(self, *after: str) -> None:
         if not self._held:
             return
         held, self._held = self._held.values(), {}
         *first, last = (sql for sql, _ in held)
         named = ", ".join(f"write_{number} AS ({sql})" for number, sql in enumerate(first))
         values = [value for _, params in held for value in params]
-        execute(self._connection, f"WITH {named} {last}" if first else last, values)
+        execute(self._connection, [f"WITH {named} {last}" if first else last, *after], values)
 
     def send_before(self, run: Callable[..., Any], *statement: Any) -> Any:
         self.send()
@@ -101,11 +107,11 @@ def _write(
     if batch := _batch.get():
         batch.add(model, sql, params)
     else:
-        execute(connection, sql, params)
+        execute(connection, [sql], params)
 
 
 def _insertion(connection: BaseDatabaseWrapper, rows: Sequence[Model]) -> tuple[str, list[Any]]:
-    head, placeholders, fields = _insert_parts(type(rows[0]))
+    head, placeholders, fields = _insert_parts(type(rows[0]), has_id=rows[0].pk is not None)
     params = [value for row in rows for value in _values(connection, row, fields)]
     return head + ", ".join([placeholders] * len(rows)), params
 
@@ -115,9 +121,9 @@ def _values(connection: BaseDatabaseWrapper, row: Model, fields: list[Field]) ->
 
 
 @cache
-def _insert_parts(model: type[Model]) -> tuple[str, str, list[Field]]:
+def _insert_parts(model: type[Model], *, has_id: bool) -> tuple[str, str, list[Field]]:
     meta = model._meta
-    fields = [field for field in meta.concrete_fields if field is not meta.auto_field]
+    fields = [field for field in meta.concrete_fields if has_id or field is not meta.auto_field]
     columns = ", ".join(f'"{field.column}"' for field in fields)
     placeholders = ", ".join(["%s"] * len(fields))
     return f"INSERT INTO {meta.db_table} ({columns}) VALUES ", f"({placeholders})", fields

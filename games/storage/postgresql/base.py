@@ -6,15 +6,25 @@ from typing import Any
 
 import psycopg
 from django.conf import settings
-from django.db.backends.postgresql import base
+from django.db.backends.postgresql import base, operations
 
 from games.storage.postgresql import stalls
+from games.storage.postgresql.pipeline import Pipeline
 
 LOCK_TIMEOUT = "5s"
 _SET_LOCK_TIMEOUT = f"set_config('lock_timeout', '{LOCK_TIMEOUT}', false)"
 
 
+class DatabaseOperations(operations.DatabaseOperations):
+    def last_executed_query(self, cursor: Any, sql: str, params: Any) -> str:
+        if isinstance(cursor, Pipeline):
+            return sql
+        return super().last_executed_query(cursor, sql, params)
+
+
 class DatabaseWrapper(base.DatabaseWrapper):
+    ops_class = DatabaseOperations
+    pipeline: Pipeline
     # How long a web server waits for one statement while the database still answers others.
     patience_seconds = math.inf
     is_pooled = False
@@ -35,9 +45,10 @@ class DatabaseWrapper(base.DatabaseWrapper):
         # A pooler greets its clients with a process id of its own making.
         server_pid = self.connection.execute(query).fetchone()[0]
         self.is_pooled = server_pid != self.connection.info.backend_pid
-        if self.is_pooled:
-            # The next transaction may run on a server that has not seen the statement.
-            self.connection.prepare_threshold = None
+        # Once psycopg has prepared a statement, each rollback drops the pipeline's with its own.
+        self.connection.prepare_threshold = None
+        # Behind a pooler, the next transaction may run on a server that has not seen a statement.
+        self.pipeline = Pipeline(self.connection, may_prepare=not self.is_pooled)
 
     def close_if_unusable_or_obsolete(self) -> None:
         # An idle socket has something to read only if the server hung up. Looking costs no round

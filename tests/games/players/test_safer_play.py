@@ -1,6 +1,7 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from django.db import connection
 
 from games.core.refusals import Refusal
 from games.house.models import House
@@ -46,6 +47,18 @@ def test_a_loss_limit_holds_until_its_period_ends_in_the_houses_zone(
     assert lose("0.10") == LIMITED
     time_machine.move_to(midnight_in_berlin, tick=False)
     assert [lose("10.01"), lose("10.00")] == [LIMITED, PLAYED]
+
+
+def test_a_bet_that_waits_past_midnight_counts_against_the_new_day(player, lose, time_machine):
+    def wait_until_thursday(execute, sql, *rest):
+        if "players_losslimit" in sql:
+            time_machine.move_to(WEDNESDAY + timedelta(days=1), tick=False)
+        return execute(sql, *rest)
+
+    limit(player, 10_00)
+    assert [lose("10.00"), lose("10.00")] == [PLAYED, LIMITED]
+    with connection.execute_wrapper(wait_until_thursday):
+        assert lose("10.00") == PLAYED
 
 
 def test_an_open_stake_counts_as_lost_and_a_win_counts_back(api, player, lose):

@@ -56,7 +56,7 @@ def test_the_stored_checksum_of_a_spins_bets_never_changes(api):
 
 
 @pytest.mark.django_db(transaction=True)
-def test_a_spin_is_at_most_12_statements_with_1_key_or_150(api, player):
+def test_a_spin_is_3_round_trips_or_10_sqlite_statements_with_1_key_or_150(api, player):
     for period in Period:
         set_loss_limit(player_id=player.pk, period=period, amount_cents=500_00)
     counts = set()
@@ -64,9 +64,9 @@ def test_a_spin_is_at_most_12_statements_with_1_key_or_150(api, player):
         with CaptureQueriesContext(connection) as statements:
             reply = api.post(SPINS, splits(keys), headers={"Idempotency-Key": f"key {keys}"})
         assert reply.status_code == 201
-        counts.add(len(statements))
-    # BEGIN and COMMIT included.
-    assert counts == {7 if connection.vendor == "postgresql" else 12}
+        # Django logs these two even when they travel with other statements.
+        counts.add(sum(not each["sql"].startswith(("BEGIN", "COMMIT")) for each in statements))
+    assert counts == {3 if connection.vendor == "postgresql" else 10}
 
 
 @pytest.mark.parametrize(

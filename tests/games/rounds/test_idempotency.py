@@ -6,6 +6,7 @@ from django.db import OperationalError, connection
 from games.rounds.models import AnsweredRequest, Round
 from games.rounds.tasks import forget_old_requests
 from games.storage import clock
+from games.storage.postgresql.pipeline import THEN
 from tests.books import RIDES, ROTATE, SPINS, assert_books_balance, bet, refusal, snapshot
 from tests.factories import PlayerFactory
 from tests.playing import api_client, coming_faces, coming_pocket, other_face, ride
@@ -45,13 +46,13 @@ def test_a_repeat_gets_the_first_reply_and_changes_nothing(api, action):
 
 
 class FailingWrite:
-    """Lets the nth write happen, and then fails as a lost connection would."""
+    """Lets the nth write happen, and then fails as a connection lost before COMMIT would."""
 
     def __init__(self, number):
         self.left = number
 
     def __call__(self, execute, sql, *rest):
-        result = execute(sql, *rest)
+        result = execute(sql.removesuffix(f"{THEN}COMMIT"), *rest)
         if sql.lstrip().startswith(("INSERT", "UPDATE", "WITH")):
             self.left -= 1
             if self.left == 0:

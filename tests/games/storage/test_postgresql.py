@@ -8,13 +8,14 @@ from urllib.parse import urlsplit
 
 import psycopg
 import pytest
-from django.db import OperationalError
+from django.db import DataError, OperationalError
 from django.db.utils import ConnectionHandler
 
 from benchmarks.drill_players import Gambler
 from benchmarks.installation import Installation
 from benchmarks.servers import PgBouncer
-from games.storage.postgresql import stalls
+from games.storage.postgresql import pipeline, stalls
+from games.storage.statements import execute
 from tests.books import SPINS, bet
 from tests.servers import running
 
@@ -61,9 +62,12 @@ def ask(connection, sql):
 
 @pytest.mark.parametrize("pool_mode", [None, "transaction"])
 def test_a_long_statement_is_waited_for_and_a_stalled_server_is_not(connect, postgres_server):
-    connection = connect()
-    assert ask(connection, "SELECT 1 FROM pg_sleep(1.5)") == 1
+    connection, betting = connect(), connect()
+    assert execute(betting, ["SELECT 1 FROM pg_sleep(1.5)"], []) == [[(1,)]]
+    assert ask(connection, "SELECT 1") == 1
     with postgres_server.stalled():
+        with pytest.raises(OperationalError, match="does not answer"):
+            execute(betting, ["SELECT 1", "SELECT 2"], [])
         for attempt in (connection, connect()):
             with pytest.raises(OperationalError, match="does not answer"):
                 ask(attempt, "SELECT 1")
@@ -90,6 +94,29 @@ def test_every_transaction_has_the_lock_timeout_whichever_server_it_gets(connect
         connection.set_autocommit(False)
         assert ask(connection, "SHOW lock_timeout") == "5s"
     assert connection.is_pooled == (pool_mode is not None)
+
+
+@pytest.mark.parametrize("pool_mode", [None, "transaction"])
+def test_a_failed_statement_stops_the_commit_that_travels_with_it(connect):
+    connection = connect()
+    execute(connection, ["CREATE TABLE shares (share int)"], [])
+    connection.set_autocommit(False)
+    script = ["INSERT INTO shares VALUES (%(of)s)", "SELECT 6 / %(of)s, '5%%'", "COMMIT"]
+    for _ in range(2):
+        with pytest.raises(DataError):
+            execute(connection, script, {"of": 0})
+        connection.rollback()
+        assert execute(connection, script, {"of": 3}) == [[], [(2, "5%")], []]
+    assert ask(connect(), "SELECT array_agg(share) FROM shares") == [3, 3]
+
+
+@pytest.mark.parametrize("pool_mode", [None])
+def test_only_so_many_statements_are_prepared_and_the_rest_still_run(connect, monkeypatch):
+    monkeypatch.setattr(pipeline, "MOST_PREPARED", 3)
+    connection, script = connect(), [f"SELECT {number}" for number in range(5)]
+    for _ in range(2):
+        assert execute(connection, script, []) == [[(number,)] for number in range(5)]
+    assert ask(connection, "SELECT count(*) FROM pg_prepared_statements") == 3
 
 
 @pytest.mark.parametrize("pool_mode", POOLS)
