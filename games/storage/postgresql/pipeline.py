@@ -69,7 +69,8 @@ class Pipeline:
 
     def _send(self, statements: list[tuple[_Shape, Any, Any]]) -> dict[int, tuple[_Shape, bytes]]:
         """Returns what is being prepared, by the place of its result."""
-        wire, preparing = self.connection.pgconn, {}
+        wire = self.connection.pgconn
+        preparing: dict[int, tuple[_Shape, bytes]] = {}
         if self.connection.closed:
             raise psycopg.OperationalError("the connection is closed")
         if not self.connection.autocommit and wire.transaction_status == TransactionStatus.IDLE:
