@@ -57,13 +57,11 @@ def main(arguments: list[str]) -> int:
 
 def _prepare(*, whole_house: bool) -> None:
     from config.broker import prepare_broker
-    from games.bonus_games.publishing import publish_examples
-    from games.players.models import Player
+    from games.bonus_games.publishing import furnish_a_new_house
 
     startup.prepare_database(migrate=True if whole_house else None)
     if whole_house:
-        if not (settings.FAIRHOUSE_PRODUCTION or Player.objects.exists()):
-            publish_examples()
+        furnish_a_new_house()
         call_command("prepare_staff")
         sys.stdout.flush()
     connections.close_all()

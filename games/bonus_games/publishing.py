@@ -6,6 +6,7 @@ from fractions import Fraction
 from importlib import resources
 from typing import Any
 
+from django.conf import settings
 from django.db import IntegrityError, transaction
 
 from games.bonus.engine.definition import definition_text
@@ -134,9 +135,15 @@ def set_open(game: BonusGame, *, is_open: bool, actor: Player | None, reason: st
         _record(game, "bonus_game_reopened" if is_open else "bonus_game_closed", actor, reason)
 
 
+def furnish_a_new_house() -> None:
+    """Call before the first staff are made: a house with any account has been started before."""
+    if not (settings.FAIRHOUSE_PRODUCTION or Player.objects.exists()):
+        publish_examples()
+
+
 @transaction.atomic
 def publish_examples() -> None:
-    """So that a new house has something to show. A house with a game of its own gets none."""
+    """A house with a game of its own gets none."""
     if BonusGame.objects.exists():
         return
     for name in _EXAMPLES:

@@ -41,6 +41,7 @@ def test_one_command_runs_a_house_that_heals_stops_and_keeps_its_data(tmp_path):
         assert staff == ["admin", "operator", "finance"]
         client = Client(server.port)
         client.sign_up("newcomer")
+        assert len(client.get("/api/v1/bonus/games/").json()["results"]) == 3
         spin = client.post(SPINS, bet()).json()
         client.post(ROTATE, {"client_seed": "mine"})
         archive = client.get(f"/api/v1/seeds/{spin['server_seed_hash']}/archive/")

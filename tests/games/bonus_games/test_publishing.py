@@ -8,6 +8,7 @@ from games.bonus.engine.parsing import parse_bonus
 from games.bonus.engine.pricing import price
 from games.bonus_games import publishing
 from games.bonus_games.models import BonusGame
+from tests.factories import StaffFactory
 from tests.publishing import SMALL_WHEEL, published
 from tests.worked_values import vector
 
@@ -111,11 +112,16 @@ def test_a_payout_too_rare_for_a_double_still_counts_as_the_largest(publish):
         )
 
 
-def test_a_house_gets_three_examples_once():
-    publishing.publish_examples()
-    publishing.publish_examples()
-    assert sorted(game.kind for game in BonusGame.objects.all()) == [
-        "hold_and_spin",
-        "sticky",
-        "wheel",
-    ]
+def test_only_a_new_local_house_opens_with_the_examples(settings):
+    settings.FAIRHOUSE_PRODUCTION = True
+    publishing.furnish_a_new_house()
+    settings.FAIRHOUSE_PRODUCTION = False
+    member = StaffFactory()
+    publishing.furnish_a_new_house()
+    assert not BonusGame.objects.exists()
+
+    member.delete()
+    for _ in range(2):
+        publishing.furnish_a_new_house()
+    kinds = sorted(game.kind for game in BonusGame.objects.all())
+    assert kinds == ["hold_and_spin", "sticky", "wheel"]

@@ -1,5 +1,6 @@
 import hashlib
 import json
+from datetime import timedelta
 
 import pytest
 from django.db import DatabaseError, connection, transaction
@@ -9,7 +10,10 @@ from games.bonus_games.models import BonusGame, Purchase
 from games.bonus_games.publishing import set_open
 from games.house.models import Table
 from games.notary.keyring import keyring
+from games.players.models import Period, Player
+from games.players.safer_play import set_loss_limit
 from games.rounds.models import Round
+from games.storage import clock
 from tests.playing import active_pair, balance, set_balance, unguarded
 from tests.publishing import SMALL_WHEEL, published
 from tests.statements import claims_of
@@ -86,6 +90,14 @@ def test_a_refused_purchase_moves_nothing_and_uses_no_nonce(api, player, body, s
     reply = buy(api, **body)
     assert (reply.status_code, reply.json()["code"]) == (status, code)
     assert (balance(player), active_pair(player).rounds_played) == (499, 0)
+
+
+def test_a_players_own_limit_and_break_hold(api, player):
+    published()
+    set_loss_limit(player_id=player.pk, period=Period.DAY, amount_cents=99)
+    assert buy(api).json()["code"] == "limit_reached"
+    Player.objects.filter(pk=player.pk).update(excluded_until=clock.now() + timedelta(days=1))
+    assert buy(api, stake="0.10").json()["code"] == "account_blocked"
 
 
 def test_a_closed_game_takes_no_round_but_still_answers_a_repeat(api):

@@ -5,6 +5,7 @@ import pytest
 from django.contrib.sessions.models import Session
 from django.test import Client
 
+from games.bonus_games.publishing import set_open
 from games.core.refusals import Refusal
 from games.partners.models import Launch, Partner
 from games.partners.tasks import forget_old_launches
@@ -16,6 +17,7 @@ from tests.factories import StaffFactory
 from tests.forms import signed_in
 from tests.partnering import IN_A_FRAME, ORIGIN
 from tests.playing import balance
+from tests.publishing import published
 
 
 def framers(page):
@@ -31,6 +33,14 @@ def who(browser):
 def post(browser, path, data=None, **options):
     token = {"X-CSRFToken": browser.cookies["partner_csrftoken"].value}
     return browser.post(path, data, headers=token, **options)
+
+
+def test_a_published_game_is_launched_by_its_slug_while_it_is_open(lantern):
+    game = published()
+    page = Client(headers=IN_A_FRAME).get(lantern.link(game=game.slug), follow=True)
+    assert page.redirect_chain[-1][0] == "/bonus-games/prize-wheel/"
+    set_open(game, is_open=False, actor=None, reason="a test")
+    assert lantern.post("launches", player_id="ada", game=game.slug).status_code == 400
 
 
 def test_a_link_opens_its_table_signed_in_and_in_its_language(lantern):

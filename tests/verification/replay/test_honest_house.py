@@ -15,6 +15,7 @@ from games.seeds.models import Cause
 from games.seeds.vault import stream_of
 from games.storage import clock
 from tests.playing import active_pair
+from tests.publishing import published
 from tests.statements import claims_of, evidence
 from verification.replay.evidence import judge
 from verification.replay.signatures import keys_of
@@ -44,6 +45,9 @@ class History:
     def spin(self):
         bets = [{"key": key, "stake": "0.50"} for key in self.chance.sample(BETS, 3)]
         self.post("roulette/spins/", {"bets": bets})
+
+    def buy_a_bonus(self):
+        self.post("bonus/games/prize-wheel/rounds/", {"stake": "1.00"})
 
     def call(self):
         """Mostly wins, so that rides stay open across whatever else happens."""
@@ -101,7 +105,7 @@ class History:
 STEPS = [
     *[History.spin, History.call, History.ride_on, History.retry, History.look, History.rotate] * 2,
     *[History.cash_out, History.operator_rotates, History.leak, History.month_passes],
-    *[History.restore_that_loses_nothing, History.new_key],
+    *[History.restore_that_loses_nothing, History.new_key, History.buy_a_bonus],
 ]
 
 
@@ -113,6 +117,7 @@ def clocks():
 
 @pytest.mark.parametrize("seed", range(4))
 def test_no_subset_of_an_honest_history_convicts(api, player, client, clocks, seed):
+    published()
     chance = random.Random(seed)
     history = History(api, player, chance, clocks)
     for step in chance.sample(STEPS * 2, 2 * len(STEPS)):

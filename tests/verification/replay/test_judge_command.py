@@ -82,6 +82,30 @@ def test_a_revealed_seed_convicts_a_false_receipt_though_no_archive_was_signed(j
     assert judge(evidence([*map(signed, honest_claims()[:ARCHIVE])]) | seeds) == (0, [])
 
 
+def test_a_bonus_round_convicts_only_by_the_definition_that_it_names(judge):
+    archive = vector("archive-with-bonuses.json")
+    seeds = {name: archive[name] for name in ("server_seed_hash", "client_seed")}
+    true, definitions = archive["rounds"][0] | seeds, archive["definitions"]
+
+    def receipt(played, **beside):
+        signed_round = evidence([signed({"kind": "round", "round": played})])
+        return judge(signed_round | {"server_seeds": [archive["server_seed"]]} | beside)
+
+    short = true | {"payout": "0.39"}
+    assert receipt(short, definitions=definitions)[1][0]["detail"].endswith("should be 0.40.")
+    assert receipt(short) == receipt(true, definitions=definitions) == (0, [])
+    richer = {named: text.replace('"35/2"', '"1"') for named, text in definitions.items()}
+    assert receipt(true, definitions=richer) == (0, [])
+
+    whole = {"kind": "archive", "archive": archive}
+    assert judge(evidence([signed(whole), signed({"kind": "round", "round": true})])) == (0, [])
+    other_picks = {"kind": "round", "round": true | {"picks": [1, *true["picks"][1:]]}}
+    assert (
+        "differ in picks" in judge(evidence([signed(whole), signed(other_picks)]))[1][0]["detail"]
+    )
+    assert judge(evidence([signed(whole | {"archive": archive | {"definitions": richer}})]))[0] == 1
+
+
 def test_fields_that_a_later_release_adds_are_no_contradiction(judge):
     def add_fields(spin):
         spin["bets"][0]["title"] = spin["table"] = "new"
