@@ -1,6 +1,7 @@
 """Deals rounds as rows, sealed as the services would have sealed them."""
 
 import random
+import secrets
 import uuid
 from collections import defaultdict, namedtuple
 from collections.abc import Sequence
@@ -11,26 +12,29 @@ from typing import Any
 from django.db import connection, transaction
 
 from games.core.stream import HashStream
+from games.house.models import House
 from games.koban.details import ride_content
-from games.lobby.accounts import open_account
-from games.notary.keyring import keyring
-from games.players.locking import lock_player
-from games.players.models import Player
+from games.notary.keyring import Keyring, keyring
+from games.players.models import Player, folded
 from games.roulette.checksum import bets_checksum
 from games.roulette.details import spin_details
 from games.rounds.sealing import Content, round_seal
 from games.rules import koban, roulette
 from games.rules.roulette_keys import KINDS, NAMED_POCKETS, BetKey, parse_key
-from games.seeds.models import SeedPair
+from games.seeds.models import SeedPair, Source, State
 from games.seeds.sealing import pair_seal
-from games.seeds.vault import stream_of
-from games.storage import clock
-from games.wallet.models import Wallet
-from games.wallet.routes import HOLD, PAYOUT, RELEASE, STAKE
+from games.seeds.vault import new_sealed_seed, stream_of
+from games.wallet.models import Transfer, Wallet
+from games.wallet.routes import CREDIT, GRANT, HOLD, PAYOUT, RELEASE, ROUTES, STAKE, Route
 from games.wallet.sealing import transfer_seal, wallet_seal
-from games.wallet.services import adjust
 
 _FUNDS_CENTS = 10_000_000_00
+_FUNDED = "Funds for loaded play"
+# Kind, source and target as plain text, and the sign of the wallet's change.
+_PLAIN_ROUTES = {
+    route: (*map(str, route[:3]), (route.target == "wallet") - (route.source == "wallet"))
+    for route in ROUTES
+}
 _ROULETTE_SHARE = 0.6
 _KEYS_IN_A_SPIN = (1, 1, 1, 1, 2, 2, 2, 3, 3, 4)
 _STAKES_CENTS = (10, 20, 50, 100, 100, 100, 200, 250, 500, 1000, 2500, 10_000)
@@ -61,7 +65,7 @@ _Played = tuple[int, int, bool, Content]
 
 
 @dataclass(slots=True)
-class _Seat:
+class Seat:
     wallet: Wallet
     pair: SeedPair
     stream: HashStream
@@ -73,7 +77,7 @@ class Dealer:
         self.rows: dict[str, list[tuple[Any, ...]]] = defaultdict(list)
         self._keys = [key for prefix in KINDS for key in self._some_keys(prefix)]
 
-    def play(self, seat: _Seat, pk: int, moment: datetime) -> None:
+    def play(self, seat: Seat, pk: int, moment: datetime) -> None:
         at = str(connection.ops.adapt_datetimefield_value(moment))
         wallet, pair = seat.wallet, seat.pair
         pair.rounds_played += 1
@@ -82,13 +86,8 @@ class Dealer:
         stake, payout, held, content = play(seat, pk, moment, at)
         movements = [(HOLD, stake), (RELEASE, stake)] if held else [(STAKE, stake)]
         for route, cents in movements + [(PAYOUT, payout)] * bool(payout):
-            ends = str(route.kind), str(route.source), str(route.target)
-            wallet.balance_cents += cents * ((ends[2] == "wallet") - (ends[1] == "wallet"))
-            wallet.transfers_made += 1
-            row = wallet.player_id, *ends, cents, wallet.balance_cents, pk, ""
-            transfer = _TransferRow(*row, moment, wallet.transfers_made)
-            seal = transfer_seal(transfer, self._house_keys)
-            self.rows["wallet_transfer"].append((*row, at, wallet.transfers_made, seal))
+            made = _move(wallet, route, cents, pk, "", moment, self._house_keys)
+            self.rows["wallet_transfer"].append((*made[:8], at, *made[9:11]))
         public_id = uuid.uuid4()
         which = wallet.player_id, pair.pk, pair.rounds_played, rules.game, rules.version
         amounts = stake, payout, wallet.balance_cents
@@ -96,7 +95,7 @@ class Dealer:
         seal = round_seal(played, content, self._house_keys)
         self.rows["rounds_round"].append((pk, public_id.hex, *which, *amounts, at, at, seal))
 
-    def _spin(self, seat: _Seat, pk: int, _moment: datetime, _at: str) -> _Played:
+    def _spin(self, seat: Seat, pk: int, _moment: datetime, _at: str) -> _Played:
         pick = self.chance.choice
         stakes = {pick(self._keys): pick(_STAKES_CENTS) for _ in range(pick(_KEYS_IN_A_SPIN))}
         pocket = roulette.spin(seat.stream, seat.pair.rounds_played)
@@ -110,7 +109,7 @@ class Dealer:
         content = Content(spin_details(pocket, bets))
         return sum(stakes.values()), roulette.V1.payout_cents(stakes, pocket), False, content
 
-    def _ride(self, seat: _Seat, pk: int, moment: datetime, at: str) -> _Played:
+    def _ride(self, seat: Seat, pk: int, moment: datetime, at: str) -> _Played:
         pick = self.chance.choice
         stake, target, ending = pick(_STAKES_CENTS), pick(_TARGET_WINS), None
         flips: Any = []
@@ -133,21 +132,75 @@ class Dealer:
         return [parse_key(f"{prefix}:{rest}") for rest in self.chance.choices(named or runs, k=30)]
 
 
-def take_seats(count: int, *, at: datetime) -> list[_Seat]:
-    seats = []
-    with transaction.atomic(), clock.fixed_at(at):
-        for name in (f"loaded{number}" for number in range(1, count + 1)):
-            player = Player.objects.filter(username=name).first()
-            if player is None:
-                player = open_account(Player(username=name, password="!"))
-                with lock_player(player.pk) as player:
-                    adjust(player.wallet, cents=_FUNDS_CENTS, reason="Funds for loaded play", at=at)
-            pair = player.seed_pairs.get(state="active")
-            seats.append(_Seat(player.wallet, pair, stream_of(pair)))
-    return seats
+def take_seats(count: int, *, at: datetime) -> list[Seat]:
+    names = [f"loaded{number}" for number in range(1, count + 1)]
+    known = set(Player.objects.filter(username__in=names).values_list("username", flat=True))
+    _open_accounts([name for name in names if name not in known], at)
+    active = SeedPair.objects.filter(player__username__in=names, state=State.ACTIVE)
+    pairs = active.select_related("player__wallet").order_by("player")
+    return [Seat(pair.player.wallet, pair, stream_of(pair)) for pair in pairs]
 
 
-def write_rows(rows: dict[str, list[tuple[Any, ...]]], seats: Sequence[_Seat]) -> None:
+@transaction.atomic
+def _open_accounts(names: list[str], at: datetime) -> None:
+    """`open_account` and an adjustment for each, in a few statements for them all."""
+    keys, grant_cents = keyring(), House.current().grant_cents
+    players = Player.objects.bulk_create(
+        Player(username=name, folded_name=folded(name), password="!", date_joined=at)
+        for name in names
+    )
+    wallets, transfers, pairs = [], [], []
+    for player in players:
+        wallet = Wallet(player=player, acted_at=at, keys_known=keys.signing_keys)
+        for route, cents, reason in (GRANT, grant_cents, ""), (CREDIT, _FUNDS_CENTS, _FUNDED):
+            if cents:
+                row = _move(wallet, route, cents, None, reason, at, keys)._asdict()
+                transfers.append(Transfer(**row))
+        wallet.seal = wallet_seal(wallet, keys)
+        wallets.append(wallet)
+        active = _new_pair(player, at, state=State.ACTIVE, activated_at=at)
+        active.client_seed, active.client_seed_source = secrets.token_hex(8), Source.HOUSE
+        pairs += [active, _new_pair(player, at, previous_hash=active.server_seed_hash)]
+    Wallet.objects.bulk_create(wallets)
+    Transfer.objects.bulk_create(transfers)
+    SeedPair.objects.bulk_create(pairs)
+    _seal_pairs(pairs, keys)
+
+
+def _new_pair(player: Player, at: datetime, **values: Any) -> SeedPair:
+    commitment, sealed_seed = new_sealed_seed()
+    return SeedPair(
+        player=player, server_seed_hash=commitment, sealed_seed=sealed_seed, created_at=at, **values
+    )
+
+
+def _move(
+    wallet: Wallet,
+    route: Route,
+    cents: int,
+    round_id: int | None,
+    reason: str,
+    at: datetime,
+    keys: Keyring,
+) -> Any:
+    """Changes the wallet, and returns the sealed transfer."""
+    kind, source, target, sign = _PLAIN_ROUTES[route]
+    wallet.balance_cents += sign * cents
+    wallet.transfers_made += 1
+    row = wallet.player_id, kind, source, target, cents, wallet.balance_cents, round_id, reason, at
+    seal = transfer_seal(_TransferRow(*row, wallet.transfers_made), keys)
+    return _TransferRow(*row, wallet.transfers_made, seal)
+
+
+def _seal_pairs(pairs: Sequence[SeedPair], keys: Keyring) -> None:
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            "UPDATE seeds_seedpair SET rounds_played = %s, seal = %s WHERE id = %s",
+            [(pair.rounds_played, pair_seal(pair, keys), pair.pk) for pair in pairs],
+        )
+
+
+def write_rows(rows: dict[str, list[tuple[Any, ...]]]) -> None:
     may_skip_checks = connection.vendor == "postgresql" and not connection.in_atomic_block
     with transaction.atomic(), connection.cursor() as cursor:
         if may_skip_checks:
@@ -158,13 +211,19 @@ def write_rows(rows: dict[str, list[tuple[Any, ...]]], seats: Sequence[_Seat]) -
             )
         for table, names in _COLUMNS.items():
             if connection.vendor == "postgresql":
+                # No value is null or needs escaping.
+                line = "\t".join("%s" for _ in names.split(",")) + "\n"
                 with cursor.copy(f"COPY {table} ({names}) FROM STDIN") as copy:
-                    for row in rows[table]:
-                        copy.write_row(row)
+                    copy.write("".join(map(line.__mod__, rows[table])))
             else:
                 marks = ", ".join("%s" for _ in names.split(","))
                 cursor.executemany(f"INSERT INTO {table} ({names}) VALUES ({marks})", rows[table])
-        keys = keyring()
+
+
+@transaction.atomic
+def leave_seats(seats: Sequence[Seat]) -> None:
+    keys = keyring()
+    with connection.cursor() as cursor:
         cursor.executemany(
             "UPDATE wallet_wallet SET balance_cents = %s, transfers_made = %s, seal = %s "
             "WHERE player_id = %s",
@@ -173,7 +232,4 @@ def write_rows(rows: dict[str, list[tuple[Any, ...]]], seats: Sequence[_Seat]) -
                 for w in (seat.wallet for seat in seats)
             ],
         )
-        cursor.executemany(
-            "UPDATE seeds_seedpair SET rounds_played = %s, seal = %s WHERE id = %s",
-            [(s.pair.rounds_played, pair_seal(s.pair, keys), s.pair.pk) for s in seats],
-        )
+    _seal_pairs([seat.pair for seat in seats], keys)

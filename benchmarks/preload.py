@@ -20,13 +20,14 @@ from games.storage import clock
 _CHUNK_ROUNDS = 20_000
 
 
-def preload(*, day: date, players: int, rounds: int, seed: int = 0) -> list[int]:
+def preload(*, day: date, players: int, rounds: int, seed: int = 0, tidy: bool = True) -> list[int]:
     """Adds settled rounds, spread over the day (of today, the part that has passed).
 
-    The players are `loaded1`, `loaded2` …, made if they are missing. Returns their ids.
+    The players are `loaded1`, `loaded2` …, made if they are missing. Returns their ids. `tidy`
+    does what PostgreSQL's autovacuum would have done by the end of a real day.
     """
     # These need Django, which `main` loads only after this module.
-    from benchmarks.dealer import Dealer, take_seats, write_rows
+    from benchmarks.dealer import Dealer, leave_seats, take_seats, write_rows
     from games.rounds.models import Round
 
     start, end = clock.day_bounds(day)
@@ -39,13 +40,13 @@ def preload(*, day: date, players: int, rounds: int, seed: int = 0) -> list[int]
     for first in range(1, rounds + 1, _CHUNK_ROUNDS):
         for number in range(first, min(first + _CHUNK_ROUNDS, rounds + 1)):
             dealer.play(dealer.chance.choice(seats), last_id + number, start + step * number)
-        write_rows(dealer.rows, seats)
+        write_rows(dealer.rows)
         dealer.rows.clear()
+    leave_seats(seats)
     with connection.cursor() as cursor:
         for reset in connection.ops.sequence_reset_sql(no_style(), [Round]):
             cursor.execute(reset)
-        # What autovacuum would have done by the end of a real day.
-        if connection.vendor == "postgresql" and not connection.in_atomic_block:
+        if tidy and connection.vendor == "postgresql" and not connection.in_atomic_block:
             cursor.execute("VACUUM ANALYZE")
     return [seat.wallet.player_id for seat in seats]
 

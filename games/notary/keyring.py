@@ -3,8 +3,9 @@
 import hashlib
 import json
 import secrets
+import struct
 from base64 import urlsafe_b64encode
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from typing import Any
@@ -36,6 +37,14 @@ def microseconds(moment: object) -> int:
 sealed_text = json.JSONEncoder(separators=(",", ":"), sort_keys=True, default=microseconds).encode
 
 
+def sealed_numbers(*numbers: object) -> bytes:
+    """Eight bytes for each, which NumPy can lay out for a whole day's rows at once."""
+    try:
+        return struct.pack(f">{len(numbers)}q", *numbers)
+    except struct.error as error:
+        raise TypeError(str(error)) from None
+
+
 class Keyring:
     """`contents` has the sealing key, when it was made, and every signing key, oldest first."""
 
@@ -63,19 +72,18 @@ class Keyring:
         return f"{signed}.{_base64(self._signing_key.sign(signed.encode()))}"
 
     def seal(self, purpose: str, data: bytes) -> int:
-        return self.sealer(purpose)(data)
+        return int.from_bytes(self.seals(purpose, [data]), signed=True)
 
     @sensitive_variables()
-    def sealer(self, purpose: str) -> Callable[[bytes], int]:
+    def seals(self, purpose: str, messages: Iterable[bytes]) -> bytes:
         """Keyed BLAKE2b. A forger learns of a guess only by its check, so 64 bits are enough."""
         keyed = hashlib.blake2b(key=self._sealing_key, person=purpose.encode(), digest_size=8)
-
-        def seal(data: bytes) -> int:
+        digests = []
+        for message in messages:
             state = keyed.copy()
-            state.update(data)
-            return int.from_bytes(state.digest(), signed=True)
-
-        return seal
+            state.update(message)
+            digests.append(state.digest())
+        return b"".join(digests)
 
     def seal_values(self, purpose: str, *values: object) -> int:
         return self.seal(purpose, sealed_text(values).encode())

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from games.core.fields import Record
 from games.core.messages import Message
 from games.core.refusals import Code, Refusal
-from games.notary.keyring import Keyring
+from games.notary.keyring import Keyring, microseconds, sealed_numbers, sealed_text
 from games.rounds.models import Round
 
 
@@ -19,9 +19,14 @@ class Content(NamedTuple):
 
 
 def round_seal(r: Round, content: Content, keys: Keyring) -> int:
-    which = r.public_id.hex, r.player_id, r.pair_id, r.nonce, r.game, r.rules_version
-    amounts = r.stake_cents, r.payout_cents, r.balance_after_cents
-    return keys.seal_values("round", *which, *amounts, r.created_at, r.settled_at, content)
+    """Of its id, eight numbers, two JSON values and its wagers' times, one after another."""
+    unset = r.payout_cents is None, r.settled_at is None
+    amounts = r.stake_cents, 0 if unset[0] else r.payout_cents, r.balance_after_cents
+    times = microseconds(r.created_at), 0 if unset[1] else microseconds(r.settled_at)
+    numbers = sealed_numbers(r.player_id, r.pair_id, r.nonce, *amounts, *times)
+    text = sealed_text([r.game, r.rules_version, *unset]) + sealed_text(content.details)
+    wager_times = sealed_numbers(*map(microseconds, content.wager_times))
+    return keys.seal("round", r.public_id.bytes + numbers + text.encode() + wager_times)
 
 
 def holds(played: Round, content: Content, keys: Keyring) -> bool:

@@ -1,6 +1,7 @@
 """Rounds and their seed pairs, read as columns."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, fields
 from functools import lru_cache
 
@@ -13,6 +14,7 @@ from games.rounds.models import Round
 from games.rules.versions import RULES
 from games.seeds import vault
 from games.seeds.models import SeedPair
+from games.storage.statements import fetch
 from verification.reconciliation.checks import columns, sql
 from verification.reconciliation.checks.columns import (
     AFTER,
@@ -53,6 +55,10 @@ class Rounds:
     balances_after: Ints
     created: Ints
     settled: Mask
+    public_ids: Ints
+    created_at: Ints
+    settled_at: Ints
+    seals: Ints
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -74,30 +80,38 @@ class Seeds:
     players: Ints
     committed: Mask
     secret: Mask
+    # In microseconds, or unreadable while it is secret.
+    revealed_at: Ints
 
 
 def read_rounds(scope: Scope) -> Rounds:
     well_formed = sql.WELL_FORMED_ON_SQLITE if connection.vendor == "sqlite" else "true"
-    ids, players, pairs, nonces, rules, stakes, payouts, balances, created, settled = columns.read(
-        scope,
-        Round._meta.db_table,
-        "id",
-        player=integer("player_id"),
-        pair=integer("pair_id"),
-        nonce=integer("nonce"),
-        rules=columns.first_true(
-            f"game = '{game}' AND rules_version = {version} AND {well_formed}"
-            for game, version in RULES
-        ),
-        stake=integer("stake_cents"),
-        payout=integer("payout_cents"),
-        balance_after=integer("balance_after_cents"),
-        created=period("created_at"),
-        settled=period("settled_at"),
+    ids, players, pairs, nonces, rules, stakes, payouts, balances, created, settled, *rest = (
+        columns.read(
+            scope,
+            Round._meta.db_table,
+            "id",
+            player=integer("player_id"),
+            pair=integer("pair_id"),
+            nonce=integer("nonce"),
+            rules=columns.first_true(
+                f"game = '{game}' AND rules_version = {version} AND {well_formed}"
+                for game, version in RULES
+            ),
+            stake=integer("stake_cents"),
+            payout=integer("payout_cents"),
+            balance_after=integer("balance_after_cents"),
+            created=period("created_at"),
+            settled=period("settled_at"),
+            public_id=columns.Uuid("public_id"),
+            created_at=columns.Moment("created_at"),
+            settled_at=columns.Moment("settled_at"),
+            seal=integer("seal"),
+        )
     )
     ended = settled == DURING
     rounds = Rounds(
-        ids, players, pairs, nonces, rules, stakes, payouts * ended, balances, created, ended
+        ids, players, pairs, nonces, rules, stakes, payouts * ended, balances, created, ended, *rest
     )
     alive = np.flatnonzero(ended | ((created != AFTER) & (settled != BEFORE)))
     return rounds[alive[np.argsort(ids[alive])]]
@@ -105,21 +119,21 @@ def read_rounds(scope: Scope) -> Rounds:
 
 def read_seeds(rounds: Rounds) -> Seeds:
     ids, pair_of = np.unique(rounds.pairs, return_inverse=True)
-    found: dict[int, tuple[HashStream | None, int]] = {}
-    revealed = set()
+    streams = np.full(len(ids), _NO_STREAM, dtype=object)
+    players, revealed_at = np.full((2, len(ids)), UNREADABLE)
+    committed, secret = np.zeros(len(ids), dtype=bool), np.ones(len(ids), dtype=bool)
+    place_of = {pk: place for place, pk in enumerate(ids.tolist())}
+    selected = ["id", integer("player_id"), columns.microseconds("revealed_at"), *_SEED_FIELDS]
     for start in range(0, len(ids), _PAIRS_AT_ONCE):
-        pairs = SeedPair.objects.filter(pk__in=ids[start : start + _PAIRS_AT_ONCE].tolist())
-        for pk, player, *seeds in pairs.values_list("pk", "player_id", *_SEED_FIELDS):
-            found[pk] = _committed_stream(*seeds), player if type(player) is int else UNREADABLE
-            if seeds[_SEED_FIELDS.index("server_seed")]:
-                revealed.add(pk)
-    known = [found.get(pk, (None, UNREADABLE)) for pk in ids.tolist()]
-    return Seeds(
-        streams=np.array([stream or _NO_STREAM for stream, _ in known], dtype=object)[pair_of],
-        players=np.array([player for _, player in known], dtype=np.int64)[pair_of],
-        committed=np.array([stream is not None for stream, _ in known], dtype=bool)[pair_of],
-        secret=~np.isin(rounds.pairs, list(revealed)),
-    )
+        listed = ", ".join(map(str, ids[start : start + _PAIRS_AT_ONCE].tolist()))
+        query = f"SELECT {', '.join(selected)} FROM seeds_seedpair WHERE id IN ({listed})"
+        for pk, player, at, *seeds in fetch(query, {}):
+            place = place_of[pk]
+            players[place], revealed_at[place] = player, at
+            secret[place] = not seeds[_SEED_FIELDS.index("server_seed")]
+            with suppress(_NotCommitted):
+                streams[place], committed[place] = open_seed(*seeds), True
+    return Seeds(*(each[pair_of] for each in (streams, players, committed, secret, revealed_at)))
 
 
 def batches(scope: Scope, rounds: Rounds, seeds: Seeds) -> Iterator[tuple[Ints, Batch]]:
@@ -145,13 +159,6 @@ def batches(scope: Scope, rounds: Rounds, seeds: Seeds) -> Iterator[tuple[Ints, 
 
 def replay(batch: Batch) -> Replayed:
     return FAST_REPLAYS.get((batch.rules.game, batch.rules.version), readable.replay)(batch)
-
-
-def _committed_stream(*stored: object) -> HashStream | None:
-    try:
-        return open_seed(*stored)
-    except _NotCommitted:
-        return None
 
 
 class _NotCommitted(Exception):

@@ -20,6 +20,8 @@ from verification.reconciliation.checks.wagers import Ints, Mask
 # Stands for NULL and, on SQLite, for anything else that is not an integer.
 UNREADABLE = -1
 BEFORE, DURING, AFTER = range(3)
+# PostgreSQL counts its microseconds from the year 2000.
+_POSTGRESQL_EPOCH = 946_684_800 * 10**6
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,14 +46,22 @@ class Text(str):
     """Marks a column of text, which is read as a list of bytes."""
 
 
+class Uuid(str):
+    """Marks a column of UUIDs, which is read as a row of two integers for each."""
+
+
 def integer(column: str) -> str:
     if connection.vendor == "sqlite":
         return f"CASE typeof({column}) WHEN 'integer' THEN {column} ELSE {UNREADABLE} END"
     return f"COALESCE({column}, {UNREADABLE})"
 
 
+class Moment(str):
+    """Marks a column of times, which is read as microseconds since 1970, as a seal has them."""
+
+
 def microseconds(column: str) -> str:
-    """Since 1970, as a seal has a moment."""
+    """Since 1970."""
     if connection.vendor == "sqlite":
         seconds = f"strftime('%%s', substr({column}, 1, 19))"
         return (
@@ -112,6 +122,13 @@ def total_by(places: Ints, values: Ints, size: int) -> Ints:
     return totals
 
 
+def as_bytes(*numbers: Ints, then: bytes = b"") -> list[bytes]:
+    """For each row, `keyring.sealed_numbers` of these columns, and `then`."""
+    packed = np.column_stack(numbers).astype(">i8").view(np.uint8)
+    rows = np.hstack([packed, np.tile(np.frombuffer(then, np.uint8), (len(packed), 1))])
+    return rows.view(f"V{rows.shape[1]}").ravel().tolist()
+
+
 @contextmanager
 def lenient_text() -> Iterator[None]:
     """SQLite can hold text that is not UTF-8, and would fail any query that returns some."""
@@ -134,17 +151,31 @@ def _packed(column: str) -> str:
         if on_sqlite:
             return f"CAST(group_concat({spaceless} || ' ', '') AS BLOB)"
         return f"textsend(string_agg({spaceless}, ' ') || ' ')"
+    if isinstance(column, Uuid):
+        if on_sqlite:
+            is_hex = f"length(CAST({column} AS BLOB)) = 32 AND {column} NOT GLOB '*[^0-9a-f]*'"
+            whole = f"typeof({column}) = 'text' AND length({column}) = 32 AND {is_hex}"
+            return f"group_concat(CASE WHEN {whole} THEN {column} ELSE '{'0' * 32}' END, '')"
+        return f"string_agg(uuid_send(COALESCE({column}, '{'0' * 32}')), NULL)"
+    if isinstance(column, Moment):
+        if on_sqlite:
+            return f"group_concat({microseconds(column)})"
+        return f"string_agg(timestamptz_send(COALESCE({column}, 'epoch')), NULL)"
     return f"group_concat({column})" if on_sqlite else f"string_agg(int8send({column}), NULL)"
 
 
 def _unpacked(column: str, packed: Any) -> Any:
     if isinstance(column, Text):
         return (packed or b"").split(b" ")[:-1]
+    if isinstance(column, Uuid):
+        raw = bytes.fromhex(packed) if isinstance(packed, str) else packed or b""
+        return np.frombuffer(raw, ">i8").astype(np.int64).reshape(-1, 2)
     if packed is None:
         return np.empty(0, dtype=np.int64)
     if isinstance(packed, str):
         return np.fromstring(packed, dtype=np.int64, sep=",")
-    return np.frombuffer(packed, ">i8").astype(np.int64)
+    values = np.frombuffer(packed, ">i8").astype(np.int64)
+    return values + _POSTGRESQL_EPOCH if isinstance(column, Moment) else values
 
 
 def _fetch_packed(query: str, params: Mapping[str, Any]) -> tuple[Any, ...]:

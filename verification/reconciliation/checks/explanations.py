@@ -37,6 +37,10 @@ def unsealed_round(pk: int) -> Finding:
     )
 
 
+def played_in_the_clear(pk: int) -> Finding:
+    return about_round(Check.SEAL, pk, "It was played after its seed was revealed.")
+
+
 def foreign_pair(pk: int) -> Finding:
     return about_round(Check.REPLAY, pk, "Its seed pair is not one of this player's.")
 

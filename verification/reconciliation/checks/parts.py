@@ -10,23 +10,26 @@ from django.db import connection
 from games.players.models import Player
 from games.storage.statements import fetch
 from verification.reconciliation.checks import seals, sql, standing
-from verification.reconciliation.checks.accounts import check_ledgers, check_nonces
+from verification.reconciliation.checks.accounts import check_nonces
 from verification.reconciliation.checks.columns import Scope, lenient_text
+from verification.reconciliation.checks.ledgers import check_ledgers
 from verification.reconciliation.checks.result import Result
 from verification.reconciliation.checks.rounds import check_rounds
 
 # These bound a part's memory, and how long it can keep a worker from a reveal.
 ROUNDS_PER_PART = 50_000
 CARRIED_ROUNDS_PER_PART = 5_000
-TRANSFERS_PER_PART = 100_000
+TRANSFERS_PER_PART = 50_000
 PLAYERS_PER_PART = 20_000
+# Half of a part's time is spent waiting for the database, in which another part can compute.
+THREADS = 2
 
 _LARGEST_ID = 2**63 - 1
 
 # JSON, since a run keeps it in the database.
 Work = dict[str, Any]
 
-_CHECKS_OF_ROWS = {"rounds": check_rounds, "transfers": seals.check_transfer_seals}
+_CHECKS_OF_ROWS = {"rounds": check_rounds, "transfers": seals.check_transfers_outside_play}
 _CHECKS_OF_PLAYERS = {
     "ledgers": check_ledgers,
     "nonces": check_nonces,
@@ -35,11 +38,17 @@ _CHECKS_OF_PLAYERS = {
 }
 
 
-def plan(starts_at: datetime, ends_at: datetime, *, with_standing: bool = True) -> list[Work]:
-    """`with_standing` adds the checks of the house as it is now, which belong to no one day."""
+def plan(
+    starts_at: datetime, ends_at: datetime, *, with_standing: bool = True, thorough: bool = False
+) -> list[Work]:
+    """`with_standing` adds the checks of the house as it is now, which belong to no one day.
+
+    `thorough` also reads what earlier nights have checked: whole ledgers, and every seed pair.
+    """
+    depth = {"with_standing": with_standing, "thorough": thorough}
     # The ledgers come first because they take longest, and the last part sets the finish.
     accounts = [
-        {"check": check, "first": first, "last": last}
+        {"check": check, "first": first, "last": last, **depth}
         for first, last in _player_ranges()
         for check in ("ledgers", "nonces", *["players"] * with_standing)
     ]
@@ -72,11 +81,9 @@ def do(work: Work, starts_at: datetime, ends_at: datetime) -> Result:
     return _CHECKS_OF_PLAYERS[work["check"]]({**work, "start": starts_at, "end": ends_at})
 
 
-def do_all(
-    starts_at: datetime, ends_at: datetime, *, with_standing: bool = True
-) -> Iterator[Result]:
-    """Every part's result, in order, from this process."""
-    planned = plan(starts_at, ends_at, with_standing=with_standing)
+def do_all(starts_at: datetime, ends_at: datetime, **depth: bool) -> Iterator[Result]:
+    """Every part's result, in order, from this process. `depth` is as for `plan`."""
+    planned = plan(starts_at, ends_at, **depth)
     # Another connection would not see what this one's transaction sees.
     if connection.in_atomic_block:
         yield from (do(work, starts_at, ends_at) for work in planned)
@@ -88,8 +95,7 @@ def do_all(
         finally:
             connection.close()
 
-    # Half of a part's time is spent waiting for the database, in which another part can compute.
-    with ThreadPoolExecutor(2) as threads:
+    with ThreadPoolExecutor(THREADS) as threads:
         yield from threads.map(on_own_connection, planned)
 
 

@@ -4,16 +4,17 @@ from collections.abc import Callable
 
 import numpy as np
 
+from games.notary.keyring import microseconds
 from games.rounds.contract import GAMES
 from games.rules.ruleset import Rules
 from verification.reconciliation.checks import explanations, seals
 from verification.reconciliation.checks.batches import batches, read_rounds, read_seeds, replay
-from verification.reconciliation.checks.columns import Scope
+from verification.reconciliation.checks.columns import UNREADABLE, Scope
 from verification.reconciliation.checks.findings import MOST_NAMED, Check, Finding, more
 from verification.reconciliation.checks.replays.batch import Batch, Replayed
 from verification.reconciliation.checks.result import Result
 from verification.reconciliation.checks.rtp import Line, measure, measure_by_player
-from verification.reconciliation.checks.transfers import check_transfers
+from verification.reconciliation.checks.transfers import check_transfers, read_transfers
 from verification.reconciliation.checks.wagers import Ints
 
 
@@ -27,13 +28,14 @@ def check_rounds(scope: Scope) -> Result:
         replayed = replay(batch)
         mismatched[places] = replayed.wrong
         if keys:
-            unsealed += seals.unsealed_rounds(batch, replayed.contents, keys)
+            unsealed += seals.unsealed_rounds(rounds[places], batch.rules, replayed.contents, keys)
         players = rounds.players[places][replayed.places]
         line, luck = measure_by_player(game_line(batch), replayed.wagers, players)
         result.lines += [line, *_kind_lines(batch.rules, replayed)]
         result.luck[batch.rules.game, batch.rules.version] = luck
         result.totals["open_pots"] += replayed.open_pots_cents
-    unbalanced, result.totals["transfers_of_rounds"] = check_transfers(scope, rounds)
+    transfers = read_transfers(scope, rounds)
+    unbalanced, result.totals["transfers_of_rounds"] = check_transfers(transfers, rounds)
     result.totals["rounds_replayed"] = int(rounds.settled.sum())
 
     def name(check: Check, ids: Ints, explain: Callable[[int], Finding]) -> None:
@@ -55,6 +57,14 @@ def check_rounds(scope: Scope) -> Result:
     name(Check.REPLAY, rounds.ids[mismatched & seeds.committed], explanations.wrong_replay)
     name(Check.TRANSFERS, rounds.ids[unbalanced], explanations.wrong_transfers)
     name(Check.SEAL, np.array(sorted(unsealed)), explanations.unsealed_round)
+    if keys:
+        # What putting a pair's old row back for a while would allow, with every seal intact.
+        late = rounds.settled_at > np.maximum(
+            seeds.revealed_at, microseconds(keys.sealed_since) - 1
+        )
+        late &= rounds.settled & (seeds.revealed_at != UNREADABLE)
+        name(Check.SEAL, rounds.ids[late], explanations.played_in_the_clear)
+        result.findings += seals.unsealed_transfers(transfers, keys)
     return result
 
 

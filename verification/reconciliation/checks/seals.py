@@ -1,9 +1,10 @@
 """The seals of a period's rounds and transfers.
 
-Each row's sealed text is first put together from columns, which is quick. A row that does not
+What a row's seal covers is first put together from columns, which is quick. A row that does not
 match so is read as a model and checked by the code that sealed it, which alone can fail it.
 """
 
+import operator
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from typing import Any
@@ -17,19 +18,16 @@ from games.notary.seed_key import SeedKeyError
 from games.players.locking import lock_player
 from games.rounds.models import Round
 from games.rounds.receipts import unsealed
+from games.rules.ruleset import Rules
 from games.storage.paging import M
 from games.storage.statements import fetch
 from games.wallet import sealing
 from games.wallet.models import Transfer
-from games.wallet.routes import ROUTES
 from verification.reconciliation.checks import columns, sql
+from verification.reconciliation.checks.batches import Rounds
 from verification.reconciliation.checks.columns import (
     DURING,
-    UNREADABLE,
     Scope,
-    Text,
-    integer,
-    microseconds,
 )
 from verification.reconciliation.checks.findings import (
     MOST_NAMED,
@@ -40,13 +38,12 @@ from verification.reconciliation.checks.findings import (
     stored_amount,
     stored_value,
 )
-from verification.reconciliation.checks.replays.batch import Batch
 from verification.reconciliation.checks.replays.readable import CORRUPTION
 from verification.reconciliation.checks.result import Result
+from verification.reconciliation.checks.transfers import ROUTES_OF_ROUNDS, Transfers
 
 NOT_OURS = "fails its seal: it was added or changed outside the house."
 _AT_ONCE = 500
-_SEALED_ROUTES = [sealed_text([route.kind, route.source, route.target])[1:-1] for route in ROUTES]
 
 
 def usable_keys() -> Keyring | None:
@@ -57,36 +54,33 @@ def usable_keys() -> Keyring | None:
         return None
 
 
-def unsealed_rounds(batch: Batch, contents: Sequence[str], keys: Keyring) -> list[int]:
-    matching: set[int] = set()
+def unsealed_rounds(
+    rounds: Rounds, rules: Rules, contents: Sequence[bytes], keys: Keyring
+) -> list[int]:
+    """Of one game and version. Without their `contents`, every one is read as a model."""
+    suspect = np.ones(len(rounds), dtype=bool)
     if contents:
-        ids, public_ids, *stored = columns.read(
-            batch.scope,
-            Round._meta.db_table,
-            "id",
-            public_id=Text("replace(CAST(public_id AS text), '-', '')"),
-            **{name: integer(name) for name in ("player_id", "pair_id", "nonce", "stake_cents")},
-            **{name: integer(name) for name in ("payout_cents", "balance_after_cents")},
-            **{name: microseconds(name) for name in ("created_at", "settled_at")},
-            seal=integer("seal"),
+        heads = columns.as_bytes(
+            *(rounds.public_ids, rounds.players, rounds.pairs, rounds.nonces, rounds.stakes),
+            *(rounds.payouts, rounds.balances_after, rounds.created_at, rounds.settled_at),
+            then=sealed_text([rules.game, rules.version, False, False]).encode(),
         )
-        places, found = columns.locate(batch.ids, ids)
-        rules = sealed_text([batch.rules.game, batch.rules.version])[1:-1]
-        text, seal = f'["%s",%d,%d,%d,{rules},%d,%d,%d,%d,%d,%s]'.encode(), keys.sealer("round")
-        rows = zip(
-            *(
-                column[found].tolist()
-                for column in (ids, np.array(public_ids, dtype=object), *stored)
-            ),
-            places.tolist(),
-            strict=True,
-        )
-        matching = {
-            pk
-            for pk, *values, its_seal, place in rows
-            if seal(text % (*values, contents[place].encode())) == its_seal
-        }
-    return failing_rounds([pk for pk in batch.ids.tolist() if pk not in matching])
+        due = keys.seals("round", map(operator.add, heads, contents))
+        suspect = np.frombuffer(due, ">i8") != rounds.seals
+    return failing_rounds(rounds.ids[suspect].tolist())
+
+
+def unsealed_transfers(transfers: Transfers, keys: Keyring) -> list[Finding]:
+    sound = np.zeros(len(transfers.ids), dtype=bool)
+    which = transfers.players, transfers.sequences, transfers.rounds
+    numbers = *which, transfers.amounts, transfers.balances_after, transfers.created_at
+    for place, route in enumerate(ROUTES_OF_ROUNDS):
+        own = np.flatnonzero((transfers.routes == place) & (transfers.is_plain == 1))
+        words = sealing.sealed_words(route.kind, route.source, route.target, False, None, "")
+        due = keys.seals("transfer", columns.as_bytes(*(each[own] for each in numbers), then=words))
+        sound[own] = np.frombuffer(due, ">i8") == transfers.seals[own]
+    suspects = transfers.ids[~sound & (transfers.made == DURING)]
+    return about_unsealed_transfers(sorted(suspects.tolist()), keys)
 
 
 def failing_rounds(ids: list[int]) -> list[int]:
@@ -95,31 +89,12 @@ def failing_rounds(ids: list[int]) -> list[int]:
     return [pk for pk in suspects if _fails_for_certain(pk)]
 
 
-def check_transfer_seals(scope: Scope) -> Result:
+def check_transfers_outside_play(scope: Scope) -> Result:
+    """A round's own transfers are checked with it."""
     if (keys := usable_keys()) is None:
         return Result()
-    ids, made, routes, *stored = columns.read(
-        scope,
-        Transfer._meta.db_table,
-        "id",
-        made=columns.period("created_at"),
-        route=columns.first_true(
-            f"{sql.takes_route(route)} AND reason = '' AND partner_id IS NULL" for route in ROUTES
-        ),
-        **{name: integer(name) for name in ("player_id", "sequence", "amount_cents")},
-        **{name: integer(name) for name in ("balance_after_cents", "round_id")},
-        at=microseconds("created_at"),
-        seal=integer("seal"),
-    )
-    texts = [f'[%d,%d,{route},%d,%d,%d,null,%d,""]'.encode() for route in _SEALED_ROUTES]
-    seal = keys.sealer("transfer")
-    rows = zip(*(column[made == DURING].tolist() for column in (ids, routes, *stored)), strict=True)
-    suspects = [
-        pk
-        for pk, route, *values, its_seal in rows
-        if route == UNREADABLE or seal(texts[route] % tuple(values)) != its_seal
-    ]
-    return Result(findings=about_unsealed_transfers(sorted(suspects), keys))
+    rows = fetch(f"{sql.TRANSFERS_OUTSIDE_PLAY} AND {scope.holds('id')} ORDER BY id", scope.bounds)
+    return Result(findings=about_unsealed_transfers([pk for (pk,) in rows], keys))
 
 
 def about_unsealed_transfers(ids: list[int], keys: Keyring) -> list[Finding]:
@@ -135,7 +110,8 @@ def about_unsealed_transfers(ids: list[int], keys: Keyring) -> list[Finding]:
 
 
 def about_transfer(pk: int, detail: str) -> Finding:
-    ((player, kind, cents),) = fetch(sql.TRANSFER_NAME, {"transfer": pk})
+    # SQLite can be made to hold a row without an id.
+    player, kind, cents = next(iter(fetch(sql.TRANSFER_NAME, {"transfer": pk})), (None,) * 3)
     which = f"Transfer {pk} ({stored_value(kind)} of {stored_amount(cents)})"
     return about_player(Check.SEAL, player, f"{which} {detail}")
 

@@ -5,6 +5,7 @@ statement. Everything else is read as it stood at the period's end.
 """
 
 from games.core.cents import MAX_CENTS
+from games.core.seeds import MAX_NONCE
 from games.wallet.models import Account
 from games.wallet.routes import FLOWS, ROUTES, Route
 
@@ -24,6 +25,7 @@ def _counts_in(flow: str) -> str:
 # Began or settled before the period's end, and had not settled before its start.
 _ALIVE = """(created_at < %(end)s OR settled_at < %(end)s)
     AND (settled_at IS NULL OR settled_at >= %(start)s)"""
+_OPEN_AT_THE_END = "settled_at IS NULL OR settled_at >= %(end)s"
 _IN_PERIOD = "created_at >= %(start)s AND created_at < %(end)s"
 _KINDS_OF_ROUNDS = ", ".join(sorted({f"'{route.kind}'" for route in ROUTES if route.of_a_round}))
 _OF_A_GAME = f"(round_id IS NOT NULL OR kind IN ({_KINDS_OF_ROUNDS}))"
@@ -47,13 +49,47 @@ ROUND_SPANS = f"""
     FROM rounds_round WHERE {_ALIVE} GROUP BY 1 ORDER BY 2
 """
 
+# The period's transfers, summed for each player and route.
+MOVEMENTS = f"""
+    SELECT player_id, kind, source, target, round_id IS NOT NULL, COUNT(*),
+        MIN(amount_cents), MAX(amount_cents), SUM(amount_cents) FILTER (WHERE {_POSSIBLE})
+    FROM wallet_transfer WHERE {_IN_PERIOD} AND {_OF_THE_PLAYERS}
+    GROUP BY 1, 2, 3, 4, 5
+"""
+
+_ITS_TRANSFER = "SELECT id FROM wallet_transfer WHERE player_id = wallet.player_id"
+_NEWEST = "ORDER BY created_at DESC, id DESC LIMIT 1"
+# A number and a balance at three points of each ledger: before the period; after it, which is just
+# before the next transfer; and at its end. Then the wallet's own.
+LEDGER_MARKS = f"""
+    SELECT wallet.player_id,
+        COALESCE(earlier.sequence, 0), COALESCE(earlier.balance_after_cents, 0),
+        COALESCE(later.sequence - 1, wallet.transfers_made),
+        COALESCE(later.balance_after_cents + CASE
+            WHEN NOT later.{_POSSIBLE} THEN 0
+            WHEN later.source = '{Account.WALLET}' THEN later.amount_cents
+            WHEN later.target = '{Account.WALLET}' THEN -later.amount_cents ELSE 0 END,
+            wallet.balance_cents),
+        COALESCE(latest.sequence, 0), COALESCE(latest.balance_after_cents, 0),
+        wallet.transfers_made, wallet.balance_cents
+    FROM wallet_wallet wallet
+    LEFT JOIN wallet_transfer earlier
+        ON earlier.id = ({_ITS_TRANSFER} AND created_at < %(start)s {_NEWEST})
+    LEFT JOIN wallet_transfer later
+        ON later.id = ({_ITS_TRANSFER} AND created_at >= %(end)s ORDER BY created_at, id LIMIT 1)
+        AND later.sequence > 0 AND later.balance_after_cents BETWEEN 0 AND {2**62}
+    LEFT JOIN wallet_transfer latest ON latest.id = ({_ITS_TRANSFER} {_NEWEST})
+    WHERE wallet.{_OF_THE_PLAYERS}
+"""
+
 # An impossible amount is counted and left out of the sums, which it could overflow.
 LEDGER = f"""
     SELECT ledger.*,
         (SELECT balance_cents FROM wallet_wallet WHERE player_id = ledger.player_id),
-        (SELECT balance_after_cents FROM wallet_transfer WHERE id = ledger.latest_id)
+        (SELECT balance_after_cents FROM wallet_transfer WHERE id = ledger.latest_id),
+        (SELECT transfers_made FROM wallet_wallet WHERE player_id = ledger.player_id)
     FROM (
-        SELECT player_id, MAX(id) AS latest_id,
+        SELECT player_id, MAX(id) AS latest_id, COUNT(*),
             SUM(change),
             SUM(change) FILTER (WHERE created_at < %(start)s),
             SUM(change) FILTER (WHERE created_at < %(end)s),
@@ -76,27 +112,38 @@ LEDGER = f"""
 """
 
 WALLETS_WITHOUT_LEDGER = f"""
-    SELECT player_id, balance_cents FROM wallet_wallet wallet
-    WHERE {_OF_THE_PLAYERS} AND balance_cents <> 0
+    SELECT player_id, balance_cents, transfers_made FROM wallet_wallet wallet
+    WHERE {_OF_THE_PLAYERS} AND (balance_cents <> 0 OR transfers_made <> 0)
         AND NOT EXISTS (SELECT 1 FROM wallet_transfer WHERE player_id = wallet.player_id)
     ORDER BY player_id
 """
 
+# At the period's start, and at its end.
 OPEN_STAKES = f"""
-    SELECT player_id, SUM(stake_cents) FROM rounds_round
-    WHERE created_at < %(end)s AND (settled_at IS NULL OR settled_at >= %(end)s)
+    SELECT player_id, COALESCE(SUM(stake_cents) FILTER (WHERE created_at < %(start)s), 0),
+        COALESCE(SUM(stake_cents) FILTER (WHERE {_OPEN_AT_THE_END}), 0)
+    FROM rounds_round
+    WHERE created_at < %(end)s AND (settled_at IS NULL OR settled_at >= %(start)s)
+        AND (created_at < %(start)s OR {_OPEN_AT_THE_END})
         AND {_OF_THE_PLAYERS} AND stake_cents BETWEEN 1 AND {MAX_CENTS}
     GROUP BY player_id
 """
 
-# Distinct nonces have no gap if they run from 1 to their count.
+# Distinct nonces have no gap if they run on from the last one before the period, to their count.
 PAIRS_WITH_WRONG_NONCES = f"""
-    SELECT id, player_id, server_seed_hash, rounds_played FROM seeds_seedpair pair
-    WHERE {_OF_THE_PLAYERS} AND (retired_at IS NULL OR retired_at >= %(start)s) AND (
-        SELECT COUNT(*) <> pair.rounds_played
-            OR COUNT(*) > 0 AND (MIN(nonce) <> 1 OR MAX(nonce) <> COUNT(*))
+    WITH pair AS MATERIALIZED (
+        SELECT id, player_id, server_seed_hash, rounds_played, COALESCE((
+            SELECT CASE WHEN pair_id = own.id AND nonce BETWEEN 1 AND {MAX_NONCE} THEN nonce END
+            FROM rounds_round WHERE player_id = own.player_id AND created_at < %(start)s {_NEWEST}
+        ), 0) AS earlier
+        FROM seeds_seedpair own
+        WHERE {_OF_THE_PLAYERS} AND (retired_at IS NULL OR retired_at >= %(start)s)
+    )
+    SELECT id, player_id, server_seed_hash, rounds_played FROM pair WHERE (
+        SELECT earlier + COUNT(*) <> rounds_played
+            OR COUNT(*) > 0 AND MAX(nonce) <> rounds_played
             OR COUNT(DISTINCT nonce) <> COUNT(*)
-        FROM rounds_round WHERE pair_id = pair.id
+        FROM rounds_round WHERE pair_id = pair.id AND nonce > earlier
     )
     ORDER BY id
 """
@@ -141,15 +188,17 @@ ORPHAN_TRANSFERS = f"""
     ORDER BY id LIMIT %(most)s
 """
 
+TRANSFERS_OUTSIDE_PLAY = f"SELECT id FROM wallet_transfer WHERE {_IN_PERIOD} AND round_id IS NULL"
 TRANSFER_SPANS = f"""
-    SELECT MIN(id), MAX(id) FROM wallet_transfer WHERE {_IN_PERIOD} AND id IS NOT NULL
+    SELECT MIN(id), MAX(id) FROM ({TRANSFERS_OUTSIDE_PLAY}) outside WHERE id IS NOT NULL
     GROUP BY id / %(span)s ORDER BY 1
 """
 
-# A seal covers the time, so a copy lies in the same day as its original.
+# A seal covers the time, so a copy lies in the same day as its original. A round's own transfers
+# are counted with it.
 COPIED_TRANSFERS = f"""
     SELECT MAX(id) FROM wallet_transfer
-    WHERE {_OF_THE_PLAYERS} AND {_IN_PERIOD} AND sequence IS NOT NULL
+    WHERE {_OF_THE_PLAYERS} AND {_IN_PERIOD} AND round_id IS NULL AND sequence IS NOT NULL
     GROUP BY player_id, sequence HAVING COUNT(*) > 1 ORDER BY 1 LIMIT %(most)s
 """
 
@@ -166,6 +215,7 @@ PAIRS_OUT_OF_ORDER = f"""
         OR (age = 1) <> (state = 'next') OR (age = 2) <> (state = 'active')
     ORDER BY id
 """
+
 
 HALF_REMOVED_PLAYERS = f"""
     SELECT player_id FROM (

@@ -6,13 +6,13 @@ from typing import Any
 
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
-from django.db.models import Count, F, Min, OuterRef, Q, Subquery
+from django.db.models import Min, Q, QuerySet
 
 from games.notary.keyring import Keyring, keyring
 from games.notary.seed_key import SeedKeyError
 from games.rounds.models import Round
 from games.seeds import vault
-from games.seeds.models import SeedPair
+from games.seeds.models import SeedPair, State
 from games.storage import clock, guards
 from games.storage.paging import keyset_pages
 from games.storage.statements import fetch
@@ -41,7 +41,6 @@ def check_house(params: Mapping[str, Any]) -> Result:
     ]
     try:
         findings += _undated_rows(params, keyring())
-        findings += _played_in_the_clear(params, keyring())
     except SeedKeyError as error:
         findings.append({"check": Check.SEAL, "detail": f"No seal can be checked. {error}"})
     return Result(findings=findings)
@@ -81,36 +80,13 @@ def _undated_rows(params: Mapping[str, Any], keys: Keyring) -> list[Finding]:
     ]
 
 
-def _played_in_the_clear(params: Mapping[str, Any], keys: Keyring) -> list[Finding]:
-    """What putting a pair's old row back for a while would allow, with every seal intact."""
-    late = Round.objects.filter(
-        settled_at__gte=max(params["start"], keys.sealed_since),
-        settled_at__gt=F("pair__revealed_at"),
-    )
-    detail = "It was played after its seed was revealed."
-    return [
-        explanations.about_round(Check.SEAL, pk, detail)
-        for pk in late.values_list("pk", flat=True)[:MOST_NAMED]
-    ]
-
-
 def _wallet_faults(params: Mapping[str, Any], keys: Keyring) -> Iterator[Finding]:
-    ledger = Transfer.objects.filter(player=OuterRef("pk")).values("player")
-    # In the wallet's own statement, so that no bet can fall between the two.
-    counted = Wallet.objects.annotate(
-        transfers=Subquery(ledger.annotate(n=Count("pk")).values("n"))
-    )
-    for ids in _ids(Wallet, params):
-        wallets = {wallet.pk: wallet for wallet in seals.readable_rows(counted, ids)}
+    for ids in _ids(Wallet.objects.all(), params):
+        wallets = {wallet.pk: wallet for wallet in seals.readable_rows(Wallet.objects.all(), ids)}
         for pk in ids:
-            wallet: Any = wallets.get(pk)
+            wallet = wallets.get(pk)
             if wallet is None or not sealing.holds(wallet, keys):
                 yield about_player(Check.SEAL, pk, f"Its wallet {seals.NOT_OURS}")
-            elif (count := wallet.transfers or 0) != wallet.transfers_made:
-                detail = (
-                    f"The house made {wallet.transfers_made} transfers, but its ledger has {count}."
-                )
-                yield about_player(Check.SEAL, pk, detail)
             elif (at := wallet.found_altered_at) and at >= params["start"]:
                 detail = (
                     f"Its wallet failed its seal at {clock.local_text(at)}, and was sealed again."
@@ -126,7 +102,11 @@ def _wallet_faults(params: Mapping[str, Any], keys: Keyring) -> Iterator[Finding
 
 
 def _pair_faults(params: Mapping[str, Any], keys: Keyring) -> Iterator[Finding]:
-    for ids in _ids(SeedPair, params):
+    due = SeedPair.objects.all()
+    if not params.get("thorough"):
+        # A pair never changes after its reveal, and the night that followed has checked it.
+        due = due.exclude(state=State.REVEALED, revealed_at__lt=params["start"])
+    for ids in _ids(due, params):
         pairs = seals.readable_rows(SeedPair.objects.all(), ids)
         sound = {pair.pk for pair in pairs if vault.is_sound(pair, keys)}
         for pk in (pk for pk in ids if pk not in sound):
@@ -143,7 +123,7 @@ def _chain_faults(params: Mapping[str, Any]) -> Iterator[Finding]:
         yield about_player(Check.SEAL, player, "Its wallet, or all its seed pairs, were removed.")
 
 
-def _ids(model: type[Wallet] | type[SeedPair], params: Mapping[str, Any]) -> Iterator[list[int]]:
-    rows = model.objects.filter(player__gte=params["first"], player__lte=params["last"])
+def _ids(rows: QuerySet[Any], params: Mapping[str, Any]) -> Iterator[list[int]]:
+    rows = rows.filter(player__gte=params["first"], player__lte=params["last"])
     for page in keyset_pages(rows.values_list("pk", named=True)):
         yield [pk for (pk,) in page]

@@ -1,5 +1,7 @@
 """Each round's transfers against its stake and payout."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from games.wallet.models import Transfer
@@ -15,29 +17,58 @@ from verification.reconciliation.checks.columns import (
     period,
 )
 from verification.reconciliation.checks.sql import takes_route
-from verification.reconciliation.checks.wagers import Mask
+from verification.reconciliation.checks.wagers import Ints, Mask
 
-_ROUTES = (STAKE, PAYOUT, HOLD, RELEASE)
-_TAKEN, _PAID, _HELD, _RELEASED = range(len(_ROUTES))
+ROUTES_OF_ROUNDS = (STAKE, PAYOUT, HOLD, RELEASE)
+_TAKEN, _PAID, _HELD, _RELEASED = range(len(ROUTES_OF_ROUNDS))
 
 
-def check_transfers(scope: Scope, rounds: Rounds) -> tuple[Mask, int]:
-    """Which rounds' transfers are wrong, and how many of the period's belong to these rounds."""
-    ids, *transfers = columns.read(
+class Transfers(NamedTuple):
+    rounds: Ints
+    ids: Ints
+    # A place in `ROUTES_OF_ROUNDS`.
+    routes: Ints
+    # 1 if it has no reason and no partner, as a round's never has.
+    is_plain: Ints
+    players: Ints
+    sequences: Ints
+    amounts: Ints
+    balances_after: Ints
+    made: Ints
+    created_at: Ints
+    seals: Ints
+
+
+def read_transfers(scope: Scope, rounds: Rounds) -> Transfers:
+    """Those that name one of these rounds."""
+    stored = columns.read(
         scope,
         Transfer._meta.db_table,
         "round_id",
-        route=columns.first_true(map(takes_route, _ROUTES)),
+        id=integer("id"),
+        route=columns.first_true(map(takes_route, ROUTES_OF_ROUNDS)),
+        is_plain="CASE WHEN reason = '' AND partner_id IS NULL THEN 1 ELSE 0 END",
         player=integer("player_id"),
+        sequence=integer("sequence"),
         amount=integer("amount_cents"),
         balance_after=integer("balance_after_cents"),
         made=period("created_at"),
+        created_at=columns.Moment("created_at"),
+        seal=integer("seal"),
     )
-    places, found = columns.locate(rounds.ids, ids)
-    transfers = [column[found] for column in transfers]
+    _, found = columns.locate(rounds.ids, stored[0])
+    return Transfers(*(column[found] for column in stored))
+
+
+def check_transfers(transfers: Transfers, rounds: Rounds) -> tuple[Mask, int]:
+    """Which rounds' transfers are wrong, and how many of the period's belong to these rounds."""
+    places = np.searchsorted(rounds.ids, transfers.rounds)
     # An open ride may have ended since; a settled round can have nothing more to come.
-    due = (transfers[-1] != AFTER) | rounds.settled[places]
-    places, routes, players, amounts, balances, made = (c[due] for c in (places, *transfers))
+    due = (transfers.made != AFTER) | rounds.settled[places]
+    places, routes, players, made = (
+        column[due] for column in (places, transfers.routes, transfers.players, transfers.made)
+    )
+    amounts, balances = transfers.amounts[due], transfers.balances_after[due]
 
     stakes = (routes == _TAKEN) | (routes == _HELD)
     payouts = rounds.payouts[places]
@@ -50,7 +81,8 @@ def check_transfers(scope: Scope, rounds: Rounds) -> tuple[Mask, int]:
     wrong_balance = np.where(routes == _HELD, balances < 0, balances != balances_due)
 
     taken, paid, held, released = (
-        np.bincount(places[routes == route], minlength=len(rounds)) for route in range(len(_ROUTES))
+        np.bincount(places[routes == route], minlength=len(rounds))
+        for route in (_TAKEN, _PAID, _HELD, _RELEASED)
     )
     at_once = rounds.settled & (rounds.created == DURING)
     wrongly_staked = (taken + held != 1) | (taken > at_once)

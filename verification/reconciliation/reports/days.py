@@ -79,7 +79,8 @@ def _check_and_store(run: Run) -> Report:
 
 
 def _check(run: Run) -> Report:
-    return make_report(run, parts.do_all(run.starts_at, run.ends_at))
+    thorough = schedule.follows_a_failure(run.date)
+    return make_report(run, parts.do_all(run.starts_at, run.ends_at, thorough=thorough))
 
 
 def _record_rerun(report: Report) -> None:

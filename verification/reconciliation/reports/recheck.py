@@ -32,12 +32,16 @@ def recheck_next_due_day() -> None:
         visits = _visits(keys)
         if any(not v.is_finished and now - v.started_at < _LONGEST_VISIT for v in visits.values()):
             return
-        due = [day for day in _reported_days() if not _visited_since(visits.get(day), _turn(day))]
+        reported = _reported_days()
+        due = [day for day in reported if not _visited_since(visits.get(day), _turn(day))]
         # Those tried longest ago go first, so that a day which crashes holds up no other.
         due.sort(key=lambda day: visits[day].started_at.timestamp() if day in visits else 0)
         if not due:
             return
         _note_visit(due[0], keys, started_at=now, is_finished=False)
+    # So all that belongs to no one day is read from the beginning as often as each day is.
+    if due[0] == reported[0]:
+        recheck_day(reported[-1], with_standing=True)
     recheck_day(due[0])
 
 
@@ -75,12 +79,21 @@ def recheck_day(day: date, *, with_standing: bool = False) -> list[Finding]:
     started_at = clock.now()
     run = schedule.next_run(day, reason=_REASON)
     stored = Report.objects.get(date=day, version=run.version - 1)
-    fresh = make_report(run, parts.do_all(run.starts_at, run.ends_at, with_standing=with_standing))
-    # A balance is as it is now, so only the newest day answers for it.
-    fresh.findings = [f for f in fresh.findings if with_standing or f["check"] != Check.BALANCE]
+
+    def check(*, thorough: bool) -> Report:
+        depth = {"with_standing": with_standing, "thorough": thorough}
+        return make_report(run, parts.do_all(run.starts_at, run.ends_at, **depth))
+
     keys = usable_keys()
     # Or a forger could tell the recheck, in the stored findings, what not to raise.
     is_genuine = keys is None or sealing.holds(stored, keys)
+    thorough = with_standing or schedule.follows_a_failure(day)
+    fresh = check(thorough=thorough)
+    # Only whole ledgers can say that the figures have changed.
+    if is_genuine and not thorough and any(_differences(stored, fresh)):
+        fresh = check(thorough=True)
+    # A balance is as it is now, so only the newest day answers for it.
+    fresh.findings = [f for f in fresh.findings if with_standing or f["check"] != Check.BALANCE]
     if is_genuine:
         fresh.findings += _differences(stored, fresh)
     else:

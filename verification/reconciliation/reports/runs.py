@@ -5,11 +5,14 @@ Days go one at a time and oldest first, because each builds on the reports befor
 
 import logging
 import threading
+import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 
 from django.db import DatabaseError, IntegrityError, connection, transaction
+from django.db.models import QuerySet
 
 from games.storage import clock
 from verification.reconciliation.checks import parts
@@ -25,6 +28,8 @@ logger = logging.getLogger(__name__)
 PARTS_IN_FLIGHT = 8
 # After this long, a message counts as lost, and so does a worker that has not renewed its claim.
 PATIENCE = timedelta(seconds=20)
+# A task takes up no further part after this long, so that other tasks get their turn.
+SHIFT = timedelta(seconds=3)
 
 
 def advance() -> list[int]:
@@ -40,18 +45,50 @@ def advance() -> list[int]:
 
 
 def do_part(part_id: int) -> bool:
-    """Does a part, unless it is done or another worker has it. Says whether it did."""
-    unfinished = Part.objects.filter(pk=part_id, result=None)
-    part = unfinished.select_related("run").first()
-    now = clock.now()
-    if not part or not unfinished.filter(claimed_until__lte=now).update(
-        claimed_until=now + PATIENCE
-    ):
+    """Does a part, unless it is done or another worker has it. Says whether it did.
+
+    For the length of a shift it goes on to the run's next parts, several at a time as the command
+    does them.
+    """
+    if (first := _claim(Part.objects.filter(pk=part_id))) is None:
         return False
-    with _renewing_claim(part_id):
-        result = parts.do(part.work, part.run.starts_at, part.run.ends_at)
-    unfinished.update(result=result.to_bytes())
+    # Another connection would not see what this one's transaction sees.
+    if connection.in_atomic_block:
+        _do(first)
+        return True
+    shift_ends = time.monotonic() + SHIFT.total_seconds()
+
+    def next_part() -> Part | None:
+        return _claim(first.run.parts.all()) if time.monotonic() < shift_ends else None
+
+    def work(given: Part | None) -> None:
+        try:
+            part = given or next_part()
+            while part:
+                _do(part)
+                part = next_part()
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(parts.THREADS) as threads:
+        list(threads.map(work, [first, *[None] * (parts.THREADS - 1)]))
     return True
+
+
+def _claim(among: QuerySet[Part]) -> Part | None:
+    """The first of these that is neither done nor in another's hands."""
+    now = clock.now()
+    free = among.filter(result=None, claimed_until__lte=now)
+    for part in free.select_related("run").order_by("number")[:PARTS_IN_FLIGHT]:
+        if free.filter(pk=part.pk).update(claimed_until=now + PATIENCE):
+            return part
+    return None
+
+
+def _do(part: Part) -> None:
+    with _renewing_claim(part.pk):
+        result = parts.do(part.work, part.run.starts_at, part.run.ends_at)
+    Part.objects.filter(pk=part.pk, result=None).update(result=result.to_bytes())
 
 
 def _current_run() -> Run | None:
@@ -67,10 +104,10 @@ def _current_run() -> Run | None:
 
 
 def _plan(run: Run) -> None:
-    now = clock.now()
+    now, thorough = clock.now(), schedule.follows_a_failure(run.date)
     planned = [
         Part(run=run, number=number, work=work, sent_until=now, claimed_until=now)
-        for number, work in enumerate(parts.plan(run.starts_at, run.ends_at))
+        for number, work in enumerate(parts.plan(run.starts_at, run.ends_at, thorough=thorough))
     ]
     with transaction.atomic():
         # Another worker may have planned the run meanwhile, or even finished it.

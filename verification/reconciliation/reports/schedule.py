@@ -13,7 +13,7 @@ from games.core.refusals import Code, Refusal, quoted
 from games.players.models import Player
 from games.storage import clock
 from games.wallet.models import Transfer
-from verification.reconciliation.models import Report, Run
+from verification.reconciliation.models import Report, ReportStatus, Run
 
 # Long enough for every action that took its timestamp before midnight to have committed.
 GRACE = timedelta(minutes=5)
@@ -127,6 +127,12 @@ def next_run(day: date, *, actor: Player | None = None, reason: str = "") -> Run
         run.ends_at = after.starts_at
     run.ends_at = max(run.starts_at, run.ends_at)
     return run
+
+
+def follows_a_failure(day: date) -> bool:
+    """Whether this day or the one before stands as failed, so that its books cannot be built on."""
+    near = Report.objects.latest_versions().filter(date__range=(day - ONE_DAY, day))
+    return near.filter(status=ReportStatus.FAILED).exists()
 
 
 def describe_days(days: list[date]) -> str:

@@ -1,8 +1,7 @@
 """What a replay of many rounds takes, and what it gives."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,15 +56,28 @@ class Replayed:
     # What the open rounds could have been cashed out for.
     open_pots_cents: int = 0
     # Each settled round's `Content` as its seal has it, if the replay can say so quickly.
-    contents: Sequence[str] = ()
+    contents: Sequence[bytes] = ()
 
 
 def is_amount(cents: Ints, *, least: int) -> Mask:
     return (cents >= least) & (cents <= MAX_CHECKED_CENTS)
 
 
-def joined_by_round(places: Ints, texts: Iterable[str], size: int) -> list[str]:
-    """For each round, its texts with commas between. They come in the order of their rounds."""
-    ends = np.bincount(places, minlength=size).cumsum().tolist()
-    listed = list(texts)
-    return [",".join(listed[start:end]) for start, end in pairwise([0, *ends])]
+def texts_of(write: Callable[..., str], *columns: Ints) -> NDArray[np.object_]:
+    """`write` of each row as bytes, called once for each different row."""
+    order = np.lexsort(columns)
+    rows = np.column_stack(columns)[order]
+    is_new = np.ones(len(rows), dtype=bool)
+    is_new[1:] = (rows[1:] != rows[:-1]).any(axis=1)
+    distinct = np.array([write(*row).encode() for row in rows[is_new].tolist()], dtype=object)
+    texts = np.empty(len(rows), dtype=object)
+    texts[order] = distinct[is_new.cumsum() - 1]
+    return texts
+
+
+def joined_by_round(places: Ints, texts: NDArray[np.object_], size: int) -> NDArray[np.object_]:
+    """For each round, its bytes one after another. They come in the order of their rounds."""
+    firsts = np.flatnonzero(np.diff(places, prepend=-1))
+    joined = np.full(size, b"", dtype=object)
+    joined[places[firsts]] = np.add.reduceat(texts, firsts)
+    return joined

@@ -1,5 +1,7 @@
 """Koban's rules version 1 over columns: a faster `readable.replay`."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from games.core.cents import format_cents
@@ -16,15 +18,17 @@ from verification.reconciliation.checks.columns import (
     locate,
     period,
 )
-from verification.reconciliation.checks.replays.batch import Batch, Replayed, joined_by_round
+from verification.reconciliation.checks.replays.batch import (
+    Batch,
+    Replayed,
+    joined_by_round,
+    texts_of,
+)
 from verification.reconciliation.checks.wagers import Ints, Mask, Wagers
 
 _RUNGS = np.array(koban.V1.rung_hundredths)
-_SEALED_RIDE = '[{"ending":"%s","flips":[%s],"pot":"%s"},[%s]]'
-# By call and face.
-_SEALED_FLIPS = np.array(
-    [[sealed_text({"call": c, "face": f}) for f in koban.FACES] for c in koban.FACES], dtype=object
-)
+# A ride's flips as one number, with a digit for each. The digit 0 is no flip.
+_FLIPS = [None, *({"call": call, "face": face} for call in koban.FACES for face in koban.FACES)]
 _ENDINGS = (*koban.ENDINGS, "")
 _LOST, _CASHED_OUT, _TOP = map(_ENDINGS.index, (koban.LOST, koban.CASHED_OUT, koban.TOP))
 
@@ -39,7 +43,7 @@ def replay(batch: Batch) -> Replayed:
         call=choice("call", koban.FACES),
         face=choice("face", koban.FACES),
         made=period("made_at"),
-        at=columns.microseconds("made_at"),
+        at=columns.Moment("made_at"),
     )
     rides, found = locate(batch.ids, ids)
     numbers, calls, faces, made, at = (column[found] for column in flips)
@@ -72,21 +76,26 @@ def replay(batch: Batch) -> Replayed:
     wrongly_settled = batch.settled & ((recorded != endings) | (batch.payouts != final_pots))
     wrongly_open = ~batch.settled & ((recorded == UNREADABLE) | (endings != _CASHED_OUT))
 
-    sealed_flips = joined_by_round(rides, _SEALED_FLIPS[calls, faces].tolist(), size)
-    sealed_times = joined_by_round(rides, map(str, at.tolist()), size)
+    digits = (1 + calls * len(koban.FACES) + faces) * len(_FLIPS) ** (numbers - 1)
+    details = texts_of(_sealed_ride, columns.total_by(rides, digits, size), recorded, batch.payouts)
+    times = joined_by_round(rides, np.array(columns.as_bytes(at), dtype=object), size)
     during = made == DURING
     return Replayed(
         wrong=has_illegal_flip | has_wrong_flip | misnumbered | wrongly_settled | wrongly_open,
         wagers=flip_wagers(batch.stakes[rides], numbers, won)[during],
         places=rides[during],
         open_pots_cents=int(final_pots[~batch.settled].sum()),
-        contents=[
-            _SEALED_RIDE % (_ENDINGS[ending], its_flips, format_cents(pot), times)
-            for ending, its_flips, pot, times in zip(
-                recorded.tolist(), sealed_flips, batch.payouts.tolist(), sealed_times, strict=True
-            )
-        ],
+        contents=(details + times).tolist(),
     )
+
+
+@lru_cache(maxsize=2**14)
+def _sealed_ride(digits: int, ending: int, pot_cents: int) -> str:
+    flips = []
+    while digits:
+        digits, digit = divmod(digits, len(_FLIPS))
+        flips.append(_FLIPS[digit])
+    return sealed_text({"flips": flips, "pot": format_cents(pot_cents), "ending": _ENDINGS[ending]})
 
 
 def _pots(stakes: Ints, wins: Ints) -> Ints:

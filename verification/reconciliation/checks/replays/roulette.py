@@ -26,10 +26,12 @@ from verification.reconciliation.checks.replays.batch import (
     Replayed,
     is_amount,
     joined_by_round,
+    texts_of,
 )
 from verification.reconciliation.checks.wagers import Floats, Ints, Wagers
 
 _PREFIXES = list(KINDS)
+_SEALED_SPIN = b'{"bets":[%s],"pocket":%d}'
 
 
 def replay(batch: Batch) -> Replayed:
@@ -55,16 +57,17 @@ def replay(batch: Batch) -> Replayed:
         stake=integer("stake_cents"),
         payout=integer("payout_cents"),
     )
-    keys, kinds, numbers, returns = _key_table(texts)
+    distinct = sorted(set(texts))
+    keys, kinds, numbers, returns = _key_table(texts, distinct)
     spins, found = locate(batch.ids, ids)
-    in_order = np.flatnonzero(found)[np.lexsort((bet_ids[found], spins))].tolist()
-    bets = map(
-        _sealed_bet,
-        map(texts.__getitem__, in_order),
-        stakes[in_order].tolist(),
-        payouts[in_order].tolist(),
+    in_order = np.flatnonzero(found)[np.lexsort((bet_ids[found], spins))]
+    bets = texts_of(
+        lambda key, *amounts: _sealed_bet(distinct[key], *amounts),
+        *(column[in_order] for column in (keys, stakes, payouts)),
     )
-    listed = joined_by_round(spins, bets, size)
+    in_turn = np.sort(spins)
+    bets[np.flatnonzero(np.diff(in_turn) == 0)] += np.array(b",", dtype=object)
+    listed = joined_by_round(in_turn, bets, size).tolist()
     keys, stakes, payouts = keys[found], stakes[found], payouts[found]
     legal = (kinds[keys] != UNREADABLE) & is_amount(stakes, least=1) & is_amount(payouts, least=0)
     has_illegal_bet = batch.mask_of(spins[~legal])
@@ -93,7 +96,7 @@ def replay(batch: Batch) -> Replayed:
         wagers=together(spins, size)[batch.settled],
         places=np.flatnonzero(batch.settled),
         by_kind={_PREFIXES[kind]: of_kinds[kind_of == kind] for kind in np.unique(kind_of)},
-        contents=list(map('[{{"bets":[{}],"pocket":{}}},[]]'.format, listed, recorded.tolist())),
+        contents=[_SEALED_SPIN % each for each in zip(listed, recorded.tolist(), strict=True)],
     )
 
 
@@ -103,9 +106,9 @@ def _sealed_bet(key: bytes, stake_cents: int, payout_cents: int) -> str:
     return sealed_text({"key": key.decode(errors="replace"), **amounts})
 
 
-def _key_table(texts: list[bytes]) -> tuple[Ints, Ints, Ints, Ints]:
+def _key_table(texts: list[bytes], distinct: list[bytes]) -> tuple[Ints, Ints, Ints, Ints]:
     """Each bet's row among the distinct keys; their kinds, numbers and returns by pocket."""
-    row_of = {text: row for row, text in enumerate(sorted(set(texts)))}
+    row_of = {text: row for row, text in enumerate(distinct)}
     table = np.array([_key_row(text) for text in row_of], dtype=np.int64).reshape(-1, 2 + POCKETS)
     rows = np.fromiter(map(row_of.__getitem__, texts), np.int64, len(texts))
     return rows, table[:, 0], table[:, 1], table[:, 2:]
