@@ -149,7 +149,7 @@ async function show(draw, typed, definitions) {
     ),
     note(
       gettext(
-        "A bonus uses one draw for each decision: the first row whose cumulative chance exceeds u, counted from 0, or whether u is under a chance, as 1 or 0. The payout in cents is the stake in cents × the win / the price, rounded down.",
+        "A bonus uses one draw for each decision: the first row whose cumulative chance exceeds u, counted from 0, or whether u is under a chance, as 1 or 0. A win is the total, doubled by each doubler, plus any prize for a full grid, up to any cap. The payout in cents is the stake in cents × the win / the price, rounded down.",
       ),
     ),
     pager(first, count),
