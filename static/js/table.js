@@ -82,12 +82,13 @@ export async function play(action) {
   }
 }
 
-/** `showRound(round, { isLate })` shows a round of this table's game. */
-export async function openTable(showRound) {
+/** `showRound(round, { isLate })` shows any round of this table's game for which `isOurs` holds. */
+export async function openTable(showRound, isOurs = () => true) {
   showSettledWith(async (settled) => {
     form.classList.remove("is-in-doubt");
-    if (settled.reply?.game !== tableData.game) announce(storyOfSettled(settled));
-    else await whileBusy(() => showRound(settled.reply, { isLate: true }));
+    const canShow = settled.reply?.game === tableData.game && isOurs(settled.reply);
+    if (canShow) await whileBusy(() => showRound(settled.reply, { isLate: true }));
+    else announce(storyOfSettled(settled));
     // The balance in a late reply may be old, or be counted in this page's net result already.
     if (settled.reply) setTimeout(refreshFunds);
   });
