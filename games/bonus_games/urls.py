@@ -9,4 +9,5 @@ urlpatterns = [
     path("", views.index, name="rules"),
     path("<slug:slug>/", views.table, name="play"),
     path("<slug:slug>/rules/", views.passport, name="passport"),
+    path("<slug:slug>/definition.json", views.definition, name="definition"),
 ]

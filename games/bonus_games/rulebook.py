@@ -1,0 +1,191 @@
+"""A definition in words and tables, for a game's rules page."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
+
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from games.bonus_games.words import (
+    AtStake,
+    chance_text,
+    joined,
+    more_spins_text,
+    times_text,
+    title_of,
+)
+from games.rules.bonus_definition import FreeSpins, HoldAndSpin, Part, Row, Rows, Sticky, Wheel
+
+
+class Place(NamedTuple):
+    """Where a row stands: in which part, in which state's table, and how far down."""
+
+    part_number: int
+    state: str | None
+    row_number: int
+
+
+class Entry(NamedTuple):
+    words: str
+    pays: str
+    chance: str
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    """One table. Only the first of a part has its title and its sentences."""
+
+    title: str
+    sentences: list[str]
+    state: str | None
+    entries: list[Entry]
+
+
+class Rulebook:
+    """A definition can have 20,000 rows, so a page puts only some of `places` into words."""
+
+    def __init__(self, bonus: Part, money: AtStake) -> None:
+        self._money = money
+        self._parts = list(_parts_of(bonus))
+        self._numbers = {id(part): number for number, part in enumerate(self._parts)}
+        self.places = [
+            Place(number, state, at)
+            for number, part in enumerate(self._parts)
+            for state, table in _tables_of(part).items()
+            for at, row in enumerate(table.rows)
+            if row.share
+        ]
+
+    def sections(self, places: list[Place]) -> Iterator[Section]:
+        told = None
+        for (number, state), group in groupby(places, lambda place: place[:2]):
+            part = self._parts[number]
+            entries = [self._entry(_tables_of(part)[state], place.row_number) for place in group]
+            if number == told:
+                yield Section("", [], state, entries)
+            else:
+                yield Section(self._title(part), list(self._sentences(part)), state, entries)
+            told = number
+
+    def _title(self, part: Part) -> str:
+        if len(self._parts) == 1:
+            return title_of(part.kind)
+        names = {"number": self._numbers[id(part)] + 1, "kind": title_of(part.kind)}
+        return _("Part %(number)s: %(kind)s") % names
+
+    def _entry(self, table: Rows, at: int) -> Entry:
+        row = table.rows[at]
+        plain = _("Prize") if row.pays else _("No prize")
+        words = joined(row.label, *self._effects(row)) or plain
+        return Entry(words, self._money(row.pays), chance_text(table.chance(at)))
+
+    def _effects(self, row: Row) -> Iterator[str]:
+        match row.special:
+            case "collector":
+                yield _("Collector: is worth the total so far")
+            case "booster":
+                amount = {"amount": self._money(row.adds)}
+                yield _("Booster: adds %(amount)s to every symbol already there") % amount
+            case "doubler":
+                yield _("Doubler: doubles the final total")
+            case "extender":
+                yield ngettext(
+                    "Extender: opens %(count)s more cell",
+                    "Extender: opens %(count)s more cells",
+                    row.adds_cells,
+                ) % {"count": row.adds_cells}
+        if row.next is not None:
+            yield _("Moves to “%(state)s”") % {"state": row.next}
+        if row.add_spins:
+            yield more_spins_text(row.add_spins)
+        if row.then:
+            yield _("Leads on to “%(part)s”") % {"part": self._title(row.then)}
+
+    def _sentences(self, part: Part) -> Iterator[str]:
+        match part:
+            case FreeSpins():
+                yield from _about_free_spins(part)
+            case Sticky():
+                yield from _about_sticky(part)
+            case HoldAndSpin():
+                yield from _about_hold_and_spin(part, self._money)
+            case Wheel():
+                yield _("The wheel turns once. Each segment is as wide as its chance.")
+                if any(row.then for row in part.segments.possible):
+                    yield _("Where a segment leads on, what you win there is added.")
+        if part.max_win is not None:
+            yield _("The win is capped at %(amount)s.") % {"amount": self._money(part.max_win)}
+
+
+def _parts_of(part: Part) -> Iterator[Part]:
+    yield part
+    if isinstance(part, Wheel):
+        for row in part.segments.possible:
+            if row.then:
+                yield from _parts_of(row.then)
+
+
+def _tables_of(part: Part) -> dict[str | None, Rows]:
+    match part:
+        case Sticky():
+            return {**part.states}
+        case FreeSpins():
+            return {None: part.table}
+        case HoldAndSpin():
+            return {None: part.symbols}
+    return {None: part.segments}
+
+
+def _spins(count: int) -> str:
+    return ngettext(
+        "You get %(count)s spin, which draws one row of the table.",
+        "You get %(count)s spins. Each draws one row of the table, and their prizes add up.",
+        count,
+    ) % {"count": count}
+
+
+def _about_free_spins(part: FreeSpins) -> Iterator[str]:
+    yield _spins(part.spins)
+    ladder = {"times": ", ".join(map(times_text, part.multipliers))}
+    if len(part.multipliers) > 1:
+        yield _("Spin by spin, the multiplier is %(times)s. The last one then stays.") % ladder
+    elif part.multipliers != [1]:
+        yield _("Every prize counts %(times)s.") % ladder
+    if part.retrigger_chance and part.retrigger_spins and part.max_spins > part.spins:
+        yield _("Each spin has a chance of %(chance)s to give %(more)s, up to %(most)s in all.") % {
+            "chance": chance_text(part.retrigger_chance),
+            "more": more_spins_text(part.retrigger_spins),
+            "most": part.max_spins,
+        }
+
+
+def _about_sticky(part: Sticky) -> Iterator[str]:
+    yield _spins(part.spins)
+    yield _(
+        "Each level has its own table. You start at “%(state)s”, and stay at a level until a row "
+        "moves you."
+    ) % {"state": part.start}
+    if any(row.add_spins for table in part.states.values() for row in table.possible):
+        yield _("Extra spins stop at %(most)s spins in all.") % {"most": part.max_spins}
+
+
+def _about_hold_and_spin(part: HoldAndSpin, money: AtStake) -> Iterator[str]:
+    yield _("You start with coins in %(coins)s of %(cells)s cells. Whatever lands stays.") % {
+        "coins": part.start_coins,
+        "cells": part.cells,
+    }
+    yield _("In a respin, each empty cell has a chance of %(chance)s to land a symbol.") % {
+        "chance": chance_text(part.cell_chance)
+    }
+    yield _(
+        "The respins count down from %(count)s, and any landing resets them. The round ends when "
+        "they run out or the grid is full, and pays all that is on it."
+    ) % {"count": part.respins}
+    if any(row.special for row in part.symbols.possible):
+        yield _("No start coin is special. A special symbol acts first, then adds its own prize.")
+    if any(row.adds_cells for row in part.symbols.possible):
+        yield _("The grid grows to %(most)s cells at most.") % {"most": part.max_cells}
+    if part.full_grid_pays:
+        yield _("A full grid adds %(amount)s.") % {"amount": money(part.full_grid_pays)}

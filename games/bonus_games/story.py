@@ -1,0 +1,68 @@
+"""A round in words, for those who do not watch it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from django.utils.translation import gettext as _
+
+from games.bonus_games.words import AtStake, joined, more_spins_text, times_text, title_of
+from games.rules.bonus_definition import FreeSpins, HoldAndSpin, Part, Sticky, Wheel
+from games.rules.bonus_play import Step
+
+
+class Line(NamedTuple):
+    words: str
+    amount: str = ""
+    is_heading: bool = False
+
+
+def story_of(steps: list[Step], money: AtStake) -> Iterator[Line]:
+    parts: list[Part] = []
+    for step in steps:
+        if step["kind"] == "begin":
+            parts.append(step["part"])
+            yield Line(title_of(parts[-1].kind), is_heading=True)
+        elif step["kind"] == "end":
+            parts.pop()
+            yield from _ending(step, money)
+        else:
+            yield from _happening(parts[-1], step, money)
+
+
+def _happening(part: Part, step: Step, money: AtStake) -> Iterator[Line]:
+    match part, step["kind"]:
+        case Wheel() as wheel, _:
+            segment = _("Segment %(number)s") % {"number": step["row"] + 1}
+            yield Line(joined(segment, wheel.segments.rows[step["row"]].label), money(step["win"]))
+        case FreeSpins() as spins, _:
+            times = step["multiplier"] != 1 and times_text(step["multiplier"])
+            yield _spin(step, money, spins.table.rows[step["row"]].label, times)
+        case Sticky() as sticky, _:
+            state, then = step["state"], step["next_state"]
+            move = state if then == state else f"{state} → {then}"
+            yield _spin(step, money, move, sticky.states[state].rows[step["row"]].label)
+        case HoldAndSpin() as grid, "symbol":
+            row = grid.symbols.rows[step["row"]]
+            cell = _("Cell %(number)s") % {"number": step["cell"] + 1}
+            boost = row.adds and _("+%(amount)s on each symbol") % {"amount": money(row.adds)}
+            name = title_of(row.special) if row.special else _("Coin")
+            yield Line(joined(cell, name, row.label, boost), money(step["value"]))
+        case _, "respin":
+            yield Line(_("Respin %(number)s") % {"number": step["number"]}, is_heading=True)
+        case _, "respun" if not step["landed"]:
+            yield Line(_("Nothing lands"))
+
+
+def _spin(step: Step, money: AtStake, *phrases: object) -> Line:
+    more = step["added_spins"] and more_spins_text(step["added_spins"])
+    spin = _("Spin %(number)s") % {"number": step["number"]}
+    return Line(joined(spin, *phrases, more), money(step["win"]))
+
+
+def _ending(step: Step, money: AtStake) -> Iterator[Line]:
+    if step["doublers"]:
+        yield Line(title_of("doubler"), times_text(2 ** step["doublers"]))
+    if step["full_grid_pays"]:
+        yield Line(_("Full grid"), money(step["full_grid_pays"]))
+    if step["is_capped"]:
+        yield Line(_("The largest win is reached"), money(step["win"]))

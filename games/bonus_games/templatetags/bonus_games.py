@@ -1,0 +1,66 @@
+from fractions import Fraction
+from typing import Any
+
+from django import template
+
+from games.bonus_games import words
+from games.bonus_games.catalogue import find_game, names_by_slug
+from games.bonus_games.models import BonusGame
+from games.bonus_games.story import story_of
+from games.core.cents import parse_cents
+from games.core.fields import Record
+from games.core.refusals import Refusal
+from games.rules.bonus import BonusRules
+from games.rules.versions import versions_of
+
+register = template.Library()
+register.filter("chance", words.chance_text)
+register.filter("kind_title", words.title_of)
+
+_POSTERS = {
+    "free_spins": ("lantern", "daruma", "fan"),
+    "sticky": ("koi", "jewel", "blossom"),
+    "hold_and_spin": ("coin", "treasure", "coin"),
+    "wheel": ("fan", "wheel", "lantern"),
+}
+
+
+@register.filter
+def poster_symbols(game: BonusGame) -> tuple[str, ...]:
+    return _POSTERS.get(game.kind, ())
+
+
+@register.filter
+def house_edge(game: BonusGame) -> float:
+    return 1 - game.rtp
+
+
+@register.filter
+def times_stake(record: Record) -> str:
+    """Rounded down, so that a loss never reads ×1."""
+    hundredths = 100 * parse_cents(record["payout"]) // parse_cents(record["stake"])
+    return words.times_text(Fraction(hundredths, 100))
+
+
+@register.simple_tag(takes_context=True)
+def game_name(context: template.RequestContext, record: Record) -> str:
+    """The names are read once for a whole page of rounds."""
+    kept = vars(context.request)
+    if "bonus_game_names" not in kept:
+        kept["bonus_game_names"] = names_by_slug()
+    return kept["bonus_game_names"].get(record["bonus"], record["bonus"])
+
+
+@register.simple_tag
+def retold(record: Record) -> dict[str, Any]:
+    """A round's game, story and replay; or, if its stored picks or game were altered, why not."""
+    try:
+        game = find_game(record["bonus"]).game
+        version = versions_of(BonusRules)[record["rules_version"]]
+        rules = version.for_round(record, {game.definition_hash: game.definition})
+        steps = rules.retell(record).steps
+    except Refusal as refusal:
+        return {"problem": refusal.detail}
+    money = words.AtStake(rules.definition.price, parse_cents(record["stake"]))
+    replay = {"definition": game.definition, "stake": record["stake"], "picks": record["picks"]}
+    return {"game": game, "lines": list(story_of(steps, money)), "replay": replay}
