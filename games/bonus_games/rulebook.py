@@ -12,6 +12,7 @@ from games.bonus_games.words import (
     AtStake,
     chance_text,
     joined,
+    label_of,
     more_spins_text,
     times_text,
     title_of,
@@ -78,7 +79,7 @@ class Rulebook:
     def _entry(self, table: Rows, at: int) -> Entry:
         row = table.rows[at]
         plain = _("Prize") if row.pays else _("No prize")
-        words = joined(row.label, *self._effects(row)) or plain
+        words = joined(label_of(row), *self._effects(row)) or plain
         return Entry(words, self._money(row.pays), chance_text(table.chance(at)))
 
     def _effects(self, row: Row) -> Iterator[str]:

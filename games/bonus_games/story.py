@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
-from games.bonus_games.words import AtStake, joined, more_spins_text, times_text, title_of
+from games.bonus_games.words import AtStake, joined, label_of, more_spins_text, times_text, title_of
 from games.rules.bonus_definition import FreeSpins, HoldAndSpin, Part, Sticky, Wheel
 from games.rules.bonus_play import Step
 
@@ -33,20 +33,21 @@ def _happening(part: Part, step: Step, money: AtStake) -> Iterator[Line]:
     match part, step["kind"]:
         case Wheel() as wheel, _:
             segment = _("Segment %(number)s") % {"number": step["row"] + 1}
-            yield Line(joined(segment, wheel.segments.rows[step["row"]].label), money(step["win"]))
+            label = label_of(wheel.segments.rows[step["row"]])
+            yield Line(joined(segment, label), money(step["win"]))
         case FreeSpins() as spins, _:
             times = step["multiplier"] != 1 and times_text(step["multiplier"])
-            yield _spin(step, money, spins.table.rows[step["row"]].label, times)
+            yield _spin(step, money, label_of(spins.table.rows[step["row"]]), times)
         case Sticky() as sticky, _:
             state, then = step["state"], step["next_state"]
             move = state if then == state else f"{state} → {then}"
-            yield _spin(step, money, move, sticky.states[state].rows[step["row"]].label)
+            yield _spin(step, money, move, label_of(sticky.states[state].rows[step["row"]]))
         case HoldAndSpin() as grid, "symbol":
             row = grid.symbols.rows[step["row"]]
             cell = _("Cell %(number)s") % {"number": step["cell"] + 1}
             boost = row.adds and _("+%(amount)s on each symbol") % {"amount": money(row.adds)}
             name = title_of(row.special) if row.special else _("Coin")
-            yield Line(joined(cell, name, row.label, boost), money(step["value"]))
+            yield Line(joined(cell, name, label_of(row), boost), money(step["value"]))
         case _, "respin":
             yield Line(_("Respin %(number)s") % {"number": step["number"]}, is_heading=True)
         case _, "respun" if not step["landed"]:

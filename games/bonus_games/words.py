@@ -1,5 +1,6 @@
 """A bonus's numbers and names, as a player reads them. The scripts' words.js does the same."""
 
+import re
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -8,6 +9,7 @@ from django.utils import formats
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from games.rules.bonus_definition import Row
 from games.web.wording import local_amount, local_percent
 
 _LONGEST_ODDS = 10**12
@@ -28,6 +30,11 @@ class AtStake:
         if mills < 100 and mills % 10:
             return _number(Decimal(mills).scaleb(-3))
         return local_amount(mills // 10)
+
+
+def label_of(row: Row) -> str:
+    """A label such as "×2" is in the definition's units, but would be read as twice the stake."""
+    return "" if re.fullmatch(r"[\s×xX0-9.,/]*", row.label) else row.label
 
 
 def times_text(factor: Fraction | int) -> str:

@@ -2,12 +2,12 @@
 
 import { element } from "../dom.js";
 import { gettext } from "../i18n.js";
-import { symbol, writeFigure } from "./stage.js";
-import { countText, timesText, titleOf } from "./words.js";
+import { writeFigure } from "./stage.js";
+import { symbol } from "./symbols.js";
+import { countText, labelOf, timesText, titleOf } from "./words.js";
 
 // The room for cells, in the scene's em.
 const [WIDTH, HEIGHT, LARGEST_CELL] = [22.6, 19.2, 8];
-const SIGNS = { collector: "Σ", booster: "+", doubler: "×2", extender: "⊞" };
 
 /** The columns that give the largest cells, preferring rows that come out even. */
 function layoutOf(open, most) {
@@ -22,8 +22,7 @@ function layoutOf(open, most) {
 
 function pieceOf({ special }) {
   if (!special) return element("div", { class: "piece", "data-symbol": "coin" });
-  const sign = element("span", {}, SIGNS[special]);
-  return element("div", { class: "piece", "data-special": special }, sign);
+  return element("div", { class: "piece", "data-special": special }, symbol(special));
 }
 
 export function holdAndSpin(stage, part) {
@@ -65,7 +64,7 @@ export function holdAndSpin(stage, part) {
   }
 
   async function act(row, piece, step) {
-    await stage.tell(row.label || titleOf(row.special));
+    await stage.tell(labelOf(row) || titleOf(row.special));
     if (row.special === "collector") {
       await Promise.all(held.map((coin) => stage.fly("coin", coin.piece, piece, 600)));
     } else if (row.special === "booster") {
@@ -87,7 +86,7 @@ export function holdAndSpin(stage, part) {
   stage.listPrizes(part.symbols, (row) => ({
     icon: pieceOf(row),
     text: row.special ? titleOf(row.special) : stage.text(row.pays),
-    note: row.label,
+    note: labelOf(row),
   }));
   showRespins(part.respins);
   showFilled(0);

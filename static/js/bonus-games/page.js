@@ -86,12 +86,12 @@ async function buy() {
   const stake = stakes.value;
   await noteActivity();
   const fields = { stake, definition_hash: definitionHash };
-  const round = await bet(`bonus/games/${slug}/rounds/`, fields, [
+  const expected = [
     ["stake", "stake", stake],
     ["bonus", "bonus", slug],
     ["definition_hash", "definition_hash", definitionHash],
-  ]);
-  await showRound(round);
+  ];
+  await showRound(await bet(`bonus/games/${slug}/rounds/`, fields, expected, tableData.definition));
 }
 
 form.addEventListener("submit", (event) => {

@@ -4,24 +4,10 @@
 
 import { element } from "../dom.js";
 import { gettext } from "../i18n.js";
-import { byPay, symbol } from "./stage.js";
-import { countText, moreSpinsText } from "./words.js";
+import { BY_WORTH, symbol, symbolsFor } from "./symbols.js";
+import { countText, labelOf, moreSpinsText } from "./words.js";
 
-const BY_WORTH = ["blossom", "fan", "lantern", "koi", "daruma", "treasure"];
 const SPINS_IN_VIEW = 10;
-
-/** Gives the symbol of a row of these tables: the more it pays, the grander. */
-function symbolsFor(tables) {
-  const pays = tables.flatMap((table) => table.possible.map((row) => row.pays));
-  const sorted = pays.filter((pay) => !pay.isZero).sort(byPay);
-  const ranks = new Map([...new Set(sorted.map(String))].map((pay, rank) => [pay, rank]));
-  return (row) => {
-    if (row.next !== null || row.add_spins) return "jewel";
-    if (!ranks.has(String(row.pays))) return "cloud";
-    const share = ranks.get(String(row.pays)) / Math.max(ranks.size - 1, 1);
-    return BY_WORTH[Math.round(share * (BY_WORTH.length - 1))];
-  };
-}
 
 export class Reel {
   face = element("i", { class: "reel-face", "data-symbol": "blossom" });
@@ -44,7 +30,7 @@ export class Reel {
     this.stage.listPrizes(table, (row) => ({
       icon: symbol(this.symbolOf(row)),
       text: this.stage.text(row.pays),
-      note: row.label || row.next,
+      note: labelOf(row) || row.next,
     }));
   }
 
@@ -62,7 +48,7 @@ export class Reel {
     const drop = { translate: ["0 -110%", "0 9%", "0 -3%", "0 0"], offset: [0, 0.45, 0.75] };
     await stage.pace.move(face, drop, 280);
     this.#showSpins(number);
-    this.#label.textContent = row.label;
+    this.#label.textContent = labelOf(row);
     stage.markPrize(place);
     if (win.isZero) return stage.pace.wait(160);
     node.className = "reel has-paid";

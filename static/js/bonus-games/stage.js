@@ -3,12 +3,11 @@
 import { displayed } from "../amounts.js";
 import { byId, element } from "../dom.js";
 import { gettext } from "../i18n.js";
+import { byPay, symbol } from "./symbols.js";
 import { chanceText, prizeText } from "./words.js";
 
 const PRIZES_LISTED = 8;
 const BOUNCE = "cubic-bezier(.2, 1.5, .4, 1)";
-
-export const symbol = (name) => element("i", { "data-symbol": name });
 
 /** Style sheets shrink a figure by its `--letters`. */
 export function writeFigure(node, text) {
@@ -16,8 +15,6 @@ export function writeFigure(node, text) {
   node.style.setProperty("--letters", text.length);
   return node;
 }
-
-export const byPay = (a, b) => b.isBelow(a) - a.isBelow(b);
 
 export class Stage {
   frame = document.querySelector(".bonus-show");

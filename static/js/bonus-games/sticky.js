@@ -3,7 +3,7 @@
 import { element } from "../dom.js";
 import { gettext } from "../i18n.js";
 import { Reel } from "./reel.js";
-import { symbol } from "./stage.js";
+import { symbol } from "./symbols.js";
 import { countText } from "./words.js";
 
 const STOREYS = 5;

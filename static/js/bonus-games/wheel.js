@@ -4,13 +4,14 @@
 
 import { element } from "../dom.js";
 import { gettext } from "../i18n.js";
-import { symbol } from "./stage.js";
-import { chanceText, titleOf } from "./words.js";
+import { symbol, symbolsFor } from "./symbols.js";
+import { chanceText, labelOf, titleOf } from "./words.js";
 
 const [RADIUS, BULBS, PAINTS, TURNS, SPIN_MS] = [100, 24, 5, 5, 4200];
-// In degrees. A narrower segment has no room for its words, or would be hidden by its own spokes.
-const [LEAST_LETTERED, LEAST_SPOKED] = [4, 1.5];
+// In degrees: the room that a segment needs for a picture, for words, and for spokes at its sides.
+const [LEAST_PICTURED, LEAST_LETTERED, LEAST_SPOKED] = [32, 4, 1.5];
 const MOST_LETTERS = 14;
+const VIEW = { viewBox: "-100 -100 200 200" };
 
 // Where each wheel stopped, which is where it next starts.
 const restingAngles = new WeakMap();
@@ -47,9 +48,21 @@ function wedgesOf({ rows, bounds, total }) {
 function lettering({ middle, width, paint }, words) {
   const letters = [...words];
   const text = letters.length > MOST_LETTERS ? `${letters.slice(0, MOST_LETTERS - 1).join("")}…` : words;
-  const size = Math.min(width * 0.85, 100 / [...text].length, 16);
-  const place = { x: RADIUS - 7, transform: `rotate(${middle - 90})` };
+  const { length } = [...text];
+  const across = { y: -77, transform: `rotate(${middle})`, "text-anchor": "middle" };
+  const along = { x: RADIUS - 13, transform: `rotate(${middle - 90})`, "text-anchor": "end" };
+  const [place, size] =
+    width >= LEAST_PICTURED
+      ? [across, Math.min((Math.min(width, 70) * 1.8) / length, 18)]
+      : [along, Math.min(width * 0.85, 95 / length, 14)];
   return shape("text", { ...place, "font-size": size, "data-paint": paint }, text);
+}
+
+function picture({ middle, width }, name) {
+  const node = symbol(name);
+  node.style.setProperty("--turn", `${middle}deg`);
+  node.style.setProperty("--size", `${Math.min(width * 0.075, 4.4)}em`);
+  return node;
 }
 
 /** One path for each colour, so that thousands of segments are a few nodes. */
@@ -63,7 +76,7 @@ function faceOf(wedges, wordsOf) {
   const lettered = wedges.filter(({ width }) => width >= LEAST_LETTERED);
   return shape(
     "svg",
-    { viewBox: "-100 -100 200 200" },
+    VIEW,
     shape("g", { class: "wedges" }, ...paths),
     shape("path", { class: "spokes", d: spoked.map(outlineOf).join("") }),
     ...lettered.map((wedge) => lettering(wedge, wordsOf(wedge.row))),
@@ -78,11 +91,14 @@ function bulb(_, at) {
 
 export function wheel(stage, part) {
   const { pace } = stage;
-  const onwardOf = (row) => row.label || titleOf(row.then.kind);
+  const onwardOf = (row) => labelOf(row) || titleOf(row.then.kind);
   const wordsOf = (row) => (row.then ? onwardOf(row) : stage.text(row.pays));
   const wedges = wedgesOf(part.segments);
   const face = faceOf(wedges, wordsOf);
-  const disc = element("div", { class: "disc" }, face);
+  const symbolOf = symbolsFor([part.segments]);
+  const pictured = wedges.filter(({ width }) => width >= LEAST_PICTURED);
+  const pictures = pictured.map((wedge) => picture(wedge, symbolOf(wedge.row)));
+  const disc = element("div", { class: "disc" }, face, ...pictures);
   const [pointer, tag] = [element("i", { class: "pointer" }), element("p", { class: "tag" })];
   const hub = element("div", { class: "hub", "data-symbol": "coin" }, symbol("blossom"));
   const bulbs = Array.from({ length: BULBS }, bulb);
@@ -96,7 +112,7 @@ export function wheel(stage, part) {
   stage.listPrizes(part.segments, (row, place) => ({
     icon: element("i", { class: "swatch", "data-paint": wedges[place].paint }),
     text: wordsOf(row),
-    note: row.then ? !row.pays.isZero && `+${stage.text(row.pays)}` : row.label,
+    note: row.then ? !row.pays.isZero && `+${stage.text(row.pays)}` : labelOf(row),
   }));
 
   return {
@@ -115,10 +131,8 @@ export function wheel(stage, part) {
       node.className = "prize-wheel has-paid";
       const outline = outlineOf(wedge);
       const whole = outlineOf({ from: 0, middle: 180, to: 360 });
-      face.append(
-        shape("path", { class: "shade", d: whole + outline }),
-        shape("path", { class: "drawn", d: outline }),
-      );
+      const shade = shape("path", { class: "shade", d: whole + outline });
+      disc.append(shape("svg", VIEW, shade, shape("path", { class: "drawn", d: outline })));
       tag.textContent = row.then && win.isZero ? onwardOf(row) : stage.text(win);
       stage.markPrize(place);
       stage.setMeter("last", gettext("Chance"), chanceText(part.segments.chance(place)));

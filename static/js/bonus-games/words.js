@@ -14,6 +14,9 @@ export function prizeText(cents) {
   return mills < 100 && mills % 10 ? inMills.format(mills / 1000) : displayed(Number(cents.floor()));
 }
 
+/** A label such as "×2" counts in the definition's units. A player would read it as twice the stake. */
+export const labelOf = ({ label }) => (/^[\s×xX0-9.,/]*$/.test(label) ? "" : label);
+
 export const timesText = (factor) => `×${plain.format(factor)}`;
 
 export const countText = (count) => plain.format(count);
