@@ -27,7 +27,7 @@ def test_the_odds_are_shown_first_and_a_double_click_publishes_once(operator):
     preview = upload(operator, stakes="0,10; 1.00, 7")
     assert not BonusGame.objects.exists()
     # The wheel is worth 3, so 96% takes a price of 3.125; 0.10 then wins 0.384, paid as 0.38.
-    for shown in ("×3.125", "95.00%", "96.00%", "26.88", "Glücksrad &lt;b&gt;", "Confirm and"):
+    for shown in ("×3.125", "95.00%", "96.00%", "26.88", "Glücksrad &lt;b&gt;", "One is loaded"):
         assert shown in preview.text
 
     for _ in range(2):

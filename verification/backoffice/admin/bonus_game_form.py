@@ -120,7 +120,7 @@ class PublishForm(forms.Form):
         self._fill(
             bonus=json.dumps(bonus_document(bonus), ensure_ascii=False, separators=(",", ":"))
         )
-        self.fields["file"].help_text = "One is loaded. Choose another only to replace it."
+        self["file"].help_text = "One is loaded. Choose another only to replace it."
         return bonus
 
     def _draft(self, bonus: Bonus) -> BonusGame:
