@@ -8,11 +8,12 @@ from django.utils.html import format_html
 from games.players.models import Player
 from verification.backoffice import cells
 from verification.backoffice.cells import Panel, column
-from verification.reconciliation.checks.rtp import Line
+from verification.reconciliation.checks.rtp import INVESTIGATE, Line
 from verification.reconciliation.reports import overview
 from verification.reviews.verdicts import SIGNS_OF_DAMAGE
 
 CHART_DAYS = 30
+MOST_CHARTS = 12
 
 
 @dataclass(frozen=True)
@@ -23,11 +24,13 @@ class Chart:
 
 
 def rtp_charts() -> list[Chart]:
-    """A chart for each game and rules version that was played in the last reconciled 30 days."""
+    """A chart for each line of the last reconciled 30 days: alarming ones, then the largest."""
     days = overview.daily_rtp(days=CHART_DAYS)
+    trailing = days[-1].trailing if days else []
+    ranked = sorted(trailing, key=lambda line: (line.verdict != INVESTIGATE, -line.turnover_cents))
     charts = []
-    for whole in days[-1].trailing if days else []:
-        lines = [next((line for line in day.games if _same(line, whole)), None) for day in days]
+    for whole in (line for line in trailing if line in ranked[:MOST_CHARTS]):
+        lines = [next((line for line in day.games if line.key == whole.key), None) for day in days]
         actual, expected, low, high = map(list, zip(*map(_point, lines), strict=True))
         labels = [f"{day.date.day} {day.date:%b}" for day in days]
         summary = format_html(
@@ -62,10 +65,6 @@ def record_panel(player: Player) -> Panel:
         "large win; “investigate” is evidence."
     )
     return cells.table(title, columns, lines, note=note if lines else "They have not played yet.")
-
-
-def _same(one: Line, other: Line) -> bool:
-    return (one.game, one.rules_version) == (other.game, other.rules_version)
 
 
 def _point(line: Line | None) -> tuple[float | None, ...]:

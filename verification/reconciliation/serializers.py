@@ -7,6 +7,7 @@ from rest_framework import serializers
 
 from games.core.refusals import Code, Refusal
 from games.players.models import Player
+from games.rules.versions import RULES
 from games.wallet.routes import FLOWS
 from games.web.fields import AmountField
 from verification.reconciliation.checks.findings import Check
@@ -109,6 +110,17 @@ class RtpLineSerializer(serializers.Serializer):
     verdict = serializers.ChoiceField(VERDICTS)
 
 
+class GameLineSerializer(RtpLineSerializer):
+    title = serializers.CharField(required=False, help_text="A variant's name.")
+
+    def get_fields(self) -> dict[str, Any]:
+        return super().get_fields() | {
+            field: serializers.CharField(required=False, help_text=f"Which `{rules.game}` game.")
+            for rules in RULES.values()
+            if (field := rules.variant_field)
+        }
+
+
 class BetKindLineSerializer(RtpLineSerializer):
     kind = serializers.CharField()
     title = serializers.CharField()
@@ -132,6 +144,6 @@ class ReportSerializer(serializers.Serializer):
     findings = FindingSerializer(many=True)
     balances = BalancesSerializer()
     liability = LiabilitySerializer()
-    games = RtpLineSerializer(many=True)
-    trailing_30_days = RtpLineSerializer(many=True)
+    games = GameLineSerializer(many=True)
+    trailing_30_days = GameLineSerializer(many=True)
     bet_kinds = BetKindLineSerializer(many=True)

@@ -258,15 +258,13 @@ def test_a_stored_report_cannot_be_edited_or_deleted(player):
             change()
 
 
-def test_todays_figures_and_a_players_record_follow_the_play(player):
+def test_a_players_record_follows_the_play(player):
     with on(DAY):
         bet(player, wins=True)
         bet(player, wins=False)
         ride(player, wins=3)
         bet(PlayerFactory(), wins=False)
-        (today,) = overview.todays_figures()
         rides, spins = overview.player_record(player.pk)
-    assert (today.title, today.rounds, today.ggr_cents) == ("Roulette", 3, -33_00)
     assert (rides.rounds, rides.bets, rides.wins_cents) == (0, 3, 196 + 384 + 752)
     assert (spins.rounds, spins.actual_rtp, spins.verdict) == (2, 18, "watch")
 

@@ -29,6 +29,9 @@ NIGHTLY_FADE = -math.log1p(-_RENEWED)
 _HARMONIC_SUM = 16.7
 # exp() is slow where it underflows, and raising its argument only raises a cost.
 _LEAST_EXPONENT = -50.0
+# Below this, 1 − chance loses the digits that matter, and at last rounds to 1.
+_RARE = 1e-4
+_GREATEST_EXPONENT = 600.0
 
 
 def bet_costs(reach: Floats, variance: Floats) -> Floats:
@@ -38,8 +41,16 @@ def bet_costs(reach: Floats, variance: Floats) -> Floats:
     is exact for a flip or a single key, and errs towards silence for a spin of several keys.
     """
     chance = (variance / (variance + reach**2))[:, None]
-    powers = np.maximum(np.outer(reach + variance / reach, -LAMBDAS), _LEAST_EXPONENT)
-    return np.outer(reach, LAMBDAS) + np.log1p((1 - chance) * np.expm1(powers))
+    spans = np.outer(reach + variance / reach, LAMBDAS)
+    with np.errstate(divide="ignore"):
+        lost = np.log1p((1 - chance) * np.expm1(np.maximum(-spans, _LEAST_EXPONENT)))
+    costs = np.outer(reach, LAMBDAS) + lost
+    # The same sum from the other result's side, for a jackpot.
+    rare = chance[:, 0] < _RARE
+    held = np.minimum(spans[rare], _GREATEST_EXPONENT)
+    gained = np.log1p(chance[rare] * np.expm1(held)) + (spans[rare] - held)
+    costs[rare] = gained - np.outer(variance[rare] / reach[rare], LAMBDAS)
+    return costs
 
 
 def exponents(surplus: Floats | float, costs: Floats) -> Floats:

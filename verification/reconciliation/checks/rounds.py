@@ -29,10 +29,7 @@ def check_rounds(scope: Scope) -> Result:
         mismatched[places] = replayed.wrong
         if keys:
             unsealed += seals.unsealed_rounds(rounds[places], batch.rules, replayed.contents, keys)
-        players = rounds.players[places][replayed.places]
-        line, luck = measure_by_player(game_line(batch), replayed.wagers, players)
-        result.lines += [line, *_kind_lines(batch.rules, replayed)]
-        result.luck[batch.rules.game, batch.rules.version] = luck
+        result.absorb(measure_batch(batch, replayed, rounds.players[places]))
         result.totals["open_pots"] += replayed.open_pots_cents
     transfers = read_transfers(scope, rounds)
     unbalanced, result.totals["transfers_of_rounds"] = check_transfers(transfers, rounds)
@@ -68,16 +65,28 @@ def check_rounds(scope: Scope) -> Result:
     return result
 
 
-def game_line(batch: Batch) -> Line:
-    """With the figures of the rounds that settled, and no bets measured yet."""
-    return Line(
-        game=batch.rules.game,
-        rules_version=batch.rules.version,
-        title=GAMES[batch.rules.game].title,
-        rounds=int(batch.settled.sum()),
-        stakes_cents=int(batch.stakes[batch.settled].sum()),
-        payouts_cents=int(batch.payouts.sum()),
-    )
+def measure_batch(batch: Batch, replayed: Replayed, players: Ints) -> Result:
+    """A line for the game, or for each variant that was played, and its players' luck at it."""
+    rules, result = batch.rules, Result()
+    game = GAMES[rules.game]
+    titles = game.variant_titles()
+    variants, variant_of = np.unique(replayed.variants or [""], return_inverse=True)
+    for number, variant in enumerate(variants.tolist()):
+        own = np.broadcast_to(variant_of == number, len(batch))
+        line = Line(
+            game=rules.game,
+            rules_version=rules.version,
+            variant=variant,
+            title=str(titles.get(variant, game.title)),
+            rounds=int(batch.settled[own].sum()),
+            stakes_cents=int(batch.stakes[own & batch.settled].sum()),
+            payouts_cents=int(batch.payouts[own].sum()),
+        )
+        bets = own[replayed.places]
+        line, luck = measure_by_player(line, replayed.wagers[bets], players[replayed.places[bets]])
+        result.absorb(Result(lines=[line], luck={(rules.game, rules.version): luck}))
+    result.lines += _kind_lines(rules, replayed)
+    return result
 
 
 def _kind_lines(rules: Rules, replayed: Replayed) -> list[Line]:

@@ -23,7 +23,7 @@ def _no_costs() -> list[float]:
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    """One game, or one of its bet kinds, under one rules version."""
+    """One game or variant of it, or one of its bet kinds, under one rules version."""
 
     game: str
     rules_version: int
@@ -43,10 +43,17 @@ class Line:
     # The martingale's costs of betting that players win too much, and too little.
     high_costs: list[float] = field(default_factory=_no_costs)
     low_costs: list[float] = field(default_factory=_no_costs)
+    # Its rounds' value of the rules' `variant_field`.
+    variant: str = ""
 
     @property
-    def key(self) -> tuple[str, int, str]:
-        return self.game, self.rules_version, self.kind
+    def key(self) -> tuple[str, int, str, str]:
+        return self.game, self.rules_version, self.variant, self.kind
+
+    @property
+    def label(self) -> str:
+        """Its title, told apart from that of another variant with the same name."""
+        return f"{self.title} ({self.variant})" if self.variant else self.title
 
     @property
     def ggr_cents(self) -> int:
@@ -112,8 +119,8 @@ class Luck:
 
 
 def add_lines(lines: Iterable[Line]) -> list[Line]:
-    """One unjudged line for each game, version and kind. The order of adding changes no bit."""
-    groups: dict[tuple[str, int, str], list[Line]] = {}
+    """One unjudged line for each key. The order of adding changes no bit."""
+    groups: dict[tuple[str, int, str, str], list[Line]] = {}
     for line in lines:
         groups.setdefault(line.key, []).append(line)
     return [_added(groups[key]) for key in sorted(groups)]

@@ -1,4 +1,4 @@
-"""The checks on what belongs to no one day: keys, triggers, wallets and chains of seed pairs."""
+"""The checks on what belongs to no one day: keys, triggers, variants, wallets and seed pairs."""
 
 from collections.abc import Iterator, Mapping
 from functools import cache
@@ -10,6 +10,7 @@ from django.db.models import Min, Q, QuerySet
 
 from games.notary.keyring import Keyring, keyring
 from games.notary.seed_key import SeedKeyError
+from games.rounds.contract import GAMES
 from games.rounds.models import Round
 from games.seeds import vault
 from games.seeds.models import SeedPair, State
@@ -27,6 +28,7 @@ from verification.reconciliation.checks.findings import (
     about_player,
     more,
 )
+from verification.reconciliation.checks.replays.readable import CORRUPTION
 from verification.reconciliation.checks.result import Result
 from verification.reconciliation.models import Report
 
@@ -41,6 +43,7 @@ def check_house(params: Mapping[str, Any]) -> Result:
     ]
     try:
         findings += _undated_rows(params, keyring())
+        findings += _altered_variants()
     except SeedKeyError as error:
         findings.append({"check": Check.SEAL, "detail": f"No seal can be checked. {error}"})
     return Result(findings=findings)
@@ -78,6 +81,15 @@ def _undated_rows(params: Mapping[str, Any], keys: Keyring) -> list[Finding]:
         *map(explanations.unsealed_round, seals.failing_rounds(rounds)[:MOST_NAMED]),
         *seals.about_unsealed_transfers(sorted(transfers), keys),
     ]
+
+
+def _altered_variants() -> Iterator[Finding]:
+    for game in GAMES.values():
+        try:
+            details = game.altered_variants()
+        except CORRUPTION:
+            details = [f"The record of one of the {game.title} is too corrupt to be read."]
+        yield from ({"check": Check.SEAL, "detail": detail} for detail in details)
 
 
 def _wallet_faults(params: Mapping[str, Any], keys: Keyring) -> Iterator[Finding]:

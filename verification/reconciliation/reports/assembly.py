@@ -46,14 +46,17 @@ def make_report(request: Request, results: Iterable[Result]) -> Report:
         .filter(date__range=window)
         .values_list("date", "figures")
     }
-    lines = judged_sums(line for line in whole.lines if line.rounds or line.bets)
+    threshold = present_threshold()
+    lines = judged_sums((line for line in whole.lines if line.rounds or line.bets), threshold)
     games = [line for line in lines if not line.kind]
     figures = Figures(
         balances=Balances.of(whole.totals),
         games=games,
         bet_kinds=[line for line in lines if line.kind],
-        trailing=judged_sums([*games, *(line for day in earlier.values() for line in day.games)]),
-        threshold=present_threshold(),
+        trailing=judged_sums(
+            [*games, *(line for day in earlier.values() for line in day.games)], threshold
+        ),
+        threshold=threshold,
         sealed_since=keys.sealed_since if (keys := usable_keys()) else None,
     )
     too_lucky, streaks = _lucky_players(request.date, whole)
@@ -114,7 +117,7 @@ def _unlikely_lines(figures: Figures) -> Iterator[Finding]:
     ):
         for line in lines:
             if line.verdict == INVESTIGATE:
-                name = GAMES[line.game].title + (f", {line.title}" if line.kind else "")
+                name = f"{GAMES[line.game].title}, {line.title}" if line.kind else line.label
                 yield {
                     "check": Check.RTP,
                     "detail": f"{name} returned {line.actual_rtp:.2%} over {window}, where "

@@ -34,7 +34,7 @@ def _figures(report: Report) -> dict[str, str | int]:
     for name, cents in figures.balances.by_name.items():
         named[name.replace("_", " ").capitalize()] = Cents(cents)
     for line in figures.games + figures.bet_kinds:
-        title = f"{line.title.capitalize() if line.kind else line.title} v{line.rules_version}"
+        title = f"{line.title.capitalize() if line.kind else line.label} v{line.rules_version}"
         named |= {
             f"{title}: rounds": line.rounds,
             f"{title}: stakes": Cents(line.stakes_cents),

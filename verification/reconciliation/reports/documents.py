@@ -3,6 +3,7 @@
 from typing import Any
 
 from games.core.cents import format_cents
+from games.rules.versions import RULES
 from games.storage.clock import iso_utc
 from verification.reconciliation.checks.rtp import Line
 from verification.reconciliation.models import Report
@@ -47,8 +48,10 @@ def report_document(report: Report) -> dict[str, Any]:
 
 
 def _line_document(line: Line) -> dict[str, Any]:
+    field = RULES[line.game, line.rules_version].variant_field
     return {
         "game": line.game,
+        **({field: line.variant, "title": line.title} if field else {}),
         "rules_version": line.rules_version,
         "rounds": line.rounds,
         "stakes": format_cents(line.stakes_cents),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
+from games.rounds.contract import GAMES
 from games.rules.versions import RULES
 from games.storage.clock import iso_utc
 from games.wallet.routes import FLOWS
@@ -19,7 +20,7 @@ _STORED_LISTS = ("games", "bet_kinds", "trailing")
 _STORED_LINE = (
     *("game", "rules_version", "kind", "title", "verdict", "rounds", "stakes_cents"),
     *("payouts_cents", "bets", "turnover_cents", "wins_cents", "expected_cents", "variance"),
-    *("high_costs", "low_costs"),
+    *("high_costs", "low_costs", "variant"),
 )
 # Format 1 stored no threshold. It judged two lines for each of two games, and nine bet kinds.
 _FORMAT_1_THRESHOLD = martingale.house_threshold(13)
@@ -103,7 +104,10 @@ class Figures:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Figures":
         games, bet_kinds, trailing = (
-            [Line(*(line[key] for key in _STORED_LINE)) for line in stored[name]]
+            [
+                Line(**{key: line[key] for key in _STORED_LINE if key in line})
+                for line in stored[name]
+            ]
             for name in _STORED_LISTS
         )
         threshold = stored.get("threshold", _FORMAT_1_THRESHOLD)
@@ -112,16 +116,20 @@ class Figures:
 
 
 def present_threshold() -> float:
-    # All rules have a day line, a trailing line and one for each kind, played or not.
-    return martingale.house_threshold(sum(2 + len(rules.bet_kinds) for rules in RULES.values()))
+    """Each game or variant has a day's and a trailing line, and each kind one, played or not."""
+    lines = 0
+    for rules in RULES.values():
+        variants = len(GAMES[rules.game].variant_titles()) if rules.variant_field else 1
+        lines += 2 * variants + len(rules.bet_kinds)
+    return martingale.house_threshold(lines)
 
 
 def judged_sums(lines: Iterable[Line], threshold: float | None = None) -> list[Line]:
-    """One judged line for each game, version and kind; by default with the present threshold."""
+    """One judged line for each key; by default with the present threshold."""
 
-    def place(line: Line) -> tuple[str, int, int]:
+    def place(line: Line) -> tuple[str, int, str, int]:
         rules = RULES[line.game, line.rules_version]
-        return rules.game, rules.version, ["", *rules.bet_kinds].index(line.kind)
+        return rules.game, rules.version, line.variant, ["", *rules.bet_kinds].index(line.kind)
 
     threshold = threshold or present_threshold()
     return [line.judged(threshold) for line in sorted(add_lines(lines), key=place)]

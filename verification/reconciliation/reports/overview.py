@@ -3,15 +3,14 @@
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from django.db.models import Count, Exists, OuterRef, Sum
+from django.db.models import Exists, OuterRef
 
-from games.rounds.contract import GAMES
 from games.rounds.models import Round
 from games.storage import clock
 from verification.reconciliation.checks.batches import batches, read_rounds, read_seeds, replay
 from verification.reconciliation.checks.columns import Scope
-from verification.reconciliation.checks.rounds import game_line
-from verification.reconciliation.checks.rtp import Line, measure
+from verification.reconciliation.checks.rounds import measure_batch
+from verification.reconciliation.checks.rtp import Line
 from verification.reconciliation.models import ALARMING, Report, ReportQuerySet, Resolution
 from verification.reconciliation.reports import schedule
 from verification.reconciliation.reports.figures import Figures, judged_sums
@@ -29,28 +28,6 @@ class DayLines:
 
 def latest_report(day: date) -> Report | None:
     return Report.objects.filter(date=day).order_by("version").last()
-
-
-def todays_figures() -> list[Line]:
-    """Rounds, stakes and payouts so far, unchecked."""
-    start, end = clock.day_bounds(schedule.today())
-    totals = (
-        Round.objects.filter(settled_at__gte=start, settled_at__lt=end, game__in=GAMES)
-        .values_list("game", "rules_version")
-        .annotate(Count("pk"), Sum("stake_cents"), Sum("payout_cents"))
-        .order_by("game", "rules_version")
-    )
-    return [
-        Line(
-            game=game,
-            rules_version=version,
-            title=GAMES[game].title,
-            rounds=rounds,
-            stakes_cents=stakes,
-            payouts_cents=payouts,
-        )
-        for game, version, rounds, stakes, payouts in totals
-    ]
 
 
 def daily_rtp(days: int = 30) -> list[DayLines]:
@@ -79,7 +56,7 @@ def overdue_days() -> list[date]:
 
 
 def player_record(player_id: int) -> list[Line]:
-    """A player's latest rounds against expectation: a line for each game."""
+    """A player's latest rounds against expectation: a line for each game or variant."""
     latest = Round.objects.filter(player_id=player_id).order_by("-created_at", "-id")
     ids = list(latest.values_list("pk", flat=True)[:ROUNDS_IN_A_PLAYER_RECORD])
     if not ids:
@@ -87,6 +64,8 @@ def player_record(player_id: int) -> list[Line]:
     scope = Scope(clock.day_start(schedule.EARLIEST_DAY), clock.now() + schedule.ONE_DAY, ids)
     rounds = read_rounds(scope)
     return judged_sums(
-        measure(game_line(batch), replay(batch).wagers)
-        for _, batch in batches(scope, rounds, read_seeds(rounds))
+        line
+        for places, batch in batches(scope, rounds, read_seeds(rounds))
+        for line in measure_batch(batch, replay(batch), rounds.players[places]).lines
+        if not line.kind
     )

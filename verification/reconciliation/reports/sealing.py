@@ -1,5 +1,7 @@
 """What a report's seal covers. Stored seals depend on it: never change it."""
 
+from typing import Any
+
 from games.notary.keyring import Keyring
 from verification.reconciliation.models import Report
 
@@ -21,9 +23,12 @@ def holds(report: Report, keys: Keyring) -> bool:
 def exact_figures(report: Report) -> dict[str, object]:
     """The whole numbers, which come back from any database as they went in. Zeros are left out."""
     lines = {
-        f"{line['game']} v{line['rules_version']} {line['kind']}".strip(): [
-            line[name] for name in _WHOLE_NUMBERS
-        ]
+        _name(line): [line[name] for name in _WHOLE_NUMBERS]
         for line in report.figures["games"] + report.figures["bet_kinds"]
     }
     return {name: cents for name, cents in report.figures["balances"].items() if cents} | lines
+
+
+def _name(line: dict[str, Any]) -> str:
+    variant = f" ({line['variant']})" if line.get("variant") else ""
+    return f"{line['game']}{variant} v{line['rules_version']} {line['kind']}".strip()

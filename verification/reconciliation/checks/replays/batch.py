@@ -55,6 +55,8 @@ class Replayed:
     by_kind: Mapping[str, Wagers] = field(default_factory=dict)
     # What the open rounds could have been cashed out for.
     open_pots_cents: int = 0
+    # For each round, if its rules have variants. Empty for a round too corrupt to say.
+    variants: Sequence[str] = ()
     # Each settled round's `Content` as its seal has it, if the replay can say so quickly.
     contents: Sequence[bytes] = ()
 

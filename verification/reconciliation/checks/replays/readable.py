@@ -21,6 +21,8 @@ from verification.reconciliation.checks.wagers import as_columns
 # What reading a row raises when a stored value is not of its column's type, or a row is gone.
 CORRUPTION = (ValueError, TypeError, AttributeError, OverflowError, LookupError, Refusal)
 _ROUNDS_AT_ONCE = 500
+# A round's place, its variant, and its dated wagers if it replays without fault.
+_Round = tuple[int, str, list[tuple[datetime, Wager]] | None]
 
 
 def problems_of(played: Round) -> list[str]:
@@ -33,8 +35,13 @@ def problems_of(played: Round) -> list[str]:
 def replay(batch: Batch) -> Replayed:
     is_wrong = np.ones(len(batch), dtype=bool)
     wagers, places, by_kind, open_pots_cents = [], [], defaultdict(list), 0
+    variants = [""] * len(batch)
     for start in range(0, len(batch), _ROUNDS_AT_ONCE):
-        for place, made in _sound_rounds(batch, range(len(batch))[start : start + _ROUNDS_AT_ONCE]):
+        some = range(len(batch))[start : start + _ROUNDS_AT_ONCE]
+        for place, variant, made in _readable_rounds(batch, some):
+            variants[place] = variant
+            if made is None:
+                continue
             is_wrong[place] = False
             so_far = [(at, wager) for at, wager in made if at < batch.scope.ends_at]
             for wager in (wager for at, wager in so_far if at >= batch.scope.starts_at):
@@ -50,30 +57,30 @@ def replay(batch: Batch) -> Replayed:
         places=np.array(places, dtype=np.int64),
         by_kind={kind: as_columns(shares) for kind, shares in by_kind.items()},
         open_pots_cents=open_pots_cents,
+        variants=variants if batch.rules.variant_field else (),
     )
 
 
-def _sound_rounds(batch: Batch, places: range) -> list[tuple[int, list[tuple[datetime, Wager]]]]:
-    """The place and the dated wagers of each of these rounds that replays without fault."""
+def _readable_rounds(batch: Batch, places: range) -> list[_Round]:
     try:
         return list(_replay_places(batch, places))
     except CORRUPTION:
         # One corrupt row must not take its neighbours with it.
         alone = (range(place, place + 1) for place in places if len(places) > 1)
-        return [sound for one in alone for sound in _sound_rounds(batch, one)]
+        return [each for one in alone for each in _readable_rounds(batch, one)]
 
 
-def _replay_places(
-    batch: Batch, places: range
-) -> Iterator[tuple[int, list[tuple[datetime, Wager]]]]:
+def _replay_places(batch: Batch, places: range) -> Iterator[_Round]:
     place_of = {int(batch.ids[place]): place for place in places}
     rounds = list(Round.objects.select_related("pair").filter(pk__in=place_of).order_by("pk"))
     records, definitions = round_records(rounds), definitions_of(rounds)
     staying_open = GAMES[batch.rules.game].staying_open
     all_times = staying_open.read_wager_times(rounds) if staying_open else {}
     for played, record in zip(rounds, records, strict=True):
-        place = place_of[played.pk]
+        place, field = place_of[played.pk], batch.rules.variant_field
+        variant = str(record.get(field, "")) if field else ""
         if _problems(played, record, batch.streams[place], definitions):
+            yield place, variant, None
             continue
         wagers = batch.rules.for_round(record, definitions).wagers(record)
         if staying_open:
@@ -84,8 +91,7 @@ def _replay_places(
         else:
             times = [played.created_at] * len(wagers)
             is_in_order = played.settled_at == played.created_at
-        if is_in_order:
-            yield place, list(zip(times, wagers, strict=True))
+        yield place, variant, list(zip(times, wagers, strict=True)) if is_in_order else None
 
 
 def _problems(

@@ -47,7 +47,7 @@ def _text(report: Report) -> str:
         lines.insert(-1, f"Books sealed since {shown(figures.sealed_since)}")
     for game in figures.games:
         lines.append(
-            f"{game.title}: {game.rounds:,} rounds, stakes {display_cents(game.stakes_cents)}, "
+            f"{game.label}: {game.rounds:,} rounds, stakes {display_cents(game.stakes_cents)}, "
             f"payouts {display_cents(game.payouts_cents)}, GGR {display_cents(game.ggr_cents)}"
         )
         if game.turnover_cents:
