@@ -9,7 +9,7 @@ from importlib import import_module
 from benchmarks.report import Row
 from benchmarks.servers import ServerMissing
 
-SUITES = ("spins", "reconciliation", "odds")
+SUITES = ("spins", "reconciliation", "exports", "back_office", "odds")
 _VERDICTS = {True: " - met", False: " - MISSED", None: ""}
 
 

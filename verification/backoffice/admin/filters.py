@@ -66,7 +66,7 @@ def among_rounds_of(game: Game) -> Q:
     """Lets the database start from the game's own table: an index by game would slow every bet."""
     for relation in Round._meta.related_objects:
         model: Any = relation.related_model
-        if relation.one_to_one and model._meta.app_label == game.name:
+        if relation.one_to_one and model._meta.app_label == game.app:
             return Q(pk__in=model.objects.values(relation.field.name))
     return Q(game=game.name)
 

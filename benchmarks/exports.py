@@ -1,0 +1,213 @@
+"""A large day's rounds as CSV, and the auditor's pack at ten times the rounds."""
+
+import json
+import os
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
+from statistics import median
+from typing import Any
+from urllib.request import Request, urlopen
+
+from benchmarks.installation import Installation
+from benchmarks.report import Row
+from benchmarks.servers import Postgres
+from config import startup
+from verification.replay.audit.verdict import audit_pack
+from verification.replay.signatures import read_keys
+
+REPEATS = 3
+_MB = 2**20
+
+Measured = dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class House:
+    """An installation that holds one day of play."""
+
+    installation: Installation
+    rounds: int
+    day: str
+
+    def measure(self, step: str) -> Measured:
+        """Runs one of `_STEPS` in a process of its own, whose memory is then the step's."""
+        return json.loads(self.installation.module("benchmarks.exports", step, self.day))
+
+
+def run(*, quick: bool) -> list[Row]:
+    least = 500 if quick else 10_000
+    # Closed for certain.
+    day = str((datetime.now(UTC) - timedelta(days=1, minutes=10)).date())
+    with tempfile.TemporaryDirectory(prefix="fairhouse-bench-") as folder, Postgres() as postgres:
+
+        def house(rounds: int, players: int) -> House:
+            url = postgres.create_database(f"day_of_{rounds}")
+            installation = Installation(Path(folder, str(rounds)), DATABASE_URL=url)
+            sizes = f"--players={players}", f"--rounds={rounds}"
+            installation.module("benchmarks.preload", day, *sizes)
+            return House(installation, rounds, day)
+
+        # The packs have the same players, so that memory would show if it held a player's rounds.
+        sizes = {100 * least: least // 10, 10 * least: least // 100, least: least // 100}
+        with ThreadPoolExecutor(2) as loaders:
+            large, middle, small = loaders.map(house, sizes, sizes.values())
+        rows = [*_csv_rows(middle, large), *_pack_rows(small, middle)]
+    return [replace(row, target="", met=None) for row in rows] if quick else rows
+
+
+def _csv_rows(small: House, large: House) -> list[Row]:
+    (before,), turns = _in_turns(small, 1), _in_turns(large, REPEATS)
+    after = {name: median(turn[name] for turn in turns) for name in before}
+    ratio = after["seconds"] / after["reconciling"]
+    return [
+        Row(
+            work=f"Download {large.rounds:,} rounds as CSV",
+            measured=f"{after['size_mb']:.0f} MB in {after['seconds']:.1f} s, the first bytes "
+            f"after {after['first_seconds']:.2f} s",
+            baseline=f"{after['reconciling']:.1f} s to reconcile them",
+            ratio=f"{ratio:.2f}×",
+            target="at most 2×, and streamed",
+            met=ratio <= 2 and after["first_seconds"] < after["seconds"] / 4,
+        ),
+        _memory_row("Download ten times the rounds: the server's", before, after, small.rounds),
+    ]
+
+
+def _in_turns(house: House, count: int) -> list[Measured]:
+    headers = {"Authorization": f"Token {house.measure('token')['token']}"}
+    turns = []
+    with house.installation.web() as web:
+        url = f"{web.url}/api/v1/reconciliations/download/?date={house.day}&table=rounds&format=csv"
+        for _ in range(count):
+            turn = {"reconciling": house.measure("reconcile")["seconds"]}
+            turn |= _download(Request(url, headers=headers), house.rounds)
+            turns.append(turn | {"peak_mb": _peak_mb(*web.descendants(), web.process.pid)})
+    return turns
+
+
+def _download(request: Request, rounds: int) -> Measured:
+    started, arrivals, size, listed = time.perf_counter(), [], 0, 0
+    with urlopen(request, timeout=60) as reply:
+        while piece := reply.read(_MB) + reply.readline():
+            arrivals.append(time.perf_counter() - started)
+            size += len(piece)
+            # A round's line, and no other, begins with a year.
+            listed += (b"\n" + piece).count(b"\n20")
+    if listed != rounds:
+        raise RuntimeError(f"The file has {listed} rounds, not {rounds}.")
+    return {"seconds": arrivals[-1], "first_seconds": arrivals[0], "size_mb": size / _MB}
+
+
+def _pack_rows(small: House, large: House) -> list[Row]:
+    for house in small, large:
+        house.measure("reveal")
+    rows = []
+    for step in ("make", "check"):
+        before, after = small.measure(step), large.measure(step)
+        if step == "check" and (before["replayed"], after["replayed"]) != (
+            small.rounds,
+            large.rounds,
+        ):
+            raise RuntimeError(f"Not every round was replayed: {before}, {after}")
+        growth, work = after["seconds"] / before["seconds"], f"{step.title()} the auditor's pack"
+        rows += [
+            Row(
+                work=f"{work} of {large.rounds:,} rounds: time",
+                measured=f"{after['seconds']:.1f} s",
+                baseline=f"{before['seconds']:.1f} s for {small.rounds:,}",
+                ratio=f"{growth:.1f}×",
+                target="linear: at most 11×",
+                met=growth <= 11,
+            ),
+            _memory_row(f"{work} of {large.rounds:,} rounds:", before, after, small.rounds),
+        ]
+    return rows
+
+
+def _memory_row(work: str, before: Measured, after: Measured, rounds: int) -> Row:
+    growth = after["peak_mb"] / before["peak_mb"]
+    return Row(
+        work=f"{work} peak memory",
+        measured=f"{after['peak_mb']:.0f} MB",
+        baseline=f"{before['peak_mb']:.0f} MB for {rounds:,}",
+        ratio=f"{growth:.2f}×",
+        target="flat: at most 1.25×",
+        met=growth <= 1.25,
+    )
+
+
+def _peak_mb(*pids: int | str) -> float:
+    """Of the largest of these processes."""
+    statuses = [Path(f"/proc/{pid}/status").read_text() for pid in pids]
+    return max(int(status.partition("VmHWM:")[2].split()[0]) for status in statuses) / 1024
+
+
+# The steps below run inside an installation, and import what needs Django once it is loaded.
+
+
+def _file(name: str) -> Path:
+    return Path(os.environ["FAIRHOUSE_DATA_DIR"], name)
+
+
+def _token(_: date) -> Measured:
+    from games.players.models import Player
+    from games.players.tokens import issue_token
+
+    return {"token": issue_token(player_id=Player.objects.create_superuser("benchmark").pk)}
+
+
+def _reconcile(day: date) -> Measured:
+    from verification.reconciliation.reports.days import reconcile_day
+
+    started = time.perf_counter()
+    if (report := reconcile_day(day=day)).status == "failed":
+        raise RuntimeError(f"The loaded day failed: {report.findings[:3]}")
+    return {"seconds": time.perf_counter() - started}
+
+
+def _reveal(day: date) -> Measured:
+    from games.notary.keyring import keyring
+    from games.rounds.rotation import rotate_for_house
+    from games.seeds.models import Cause, SeedPair, State
+
+    for pair in SeedPair.objects.filter(state=State.ACTIVE):
+        rotate_for_house(pair=pair, cause=Cause.SCHEDULE)
+    _file("jwks.json").write_text(json.dumps(keyring().jwks()))
+    return _reconcile(day)
+
+
+def _make(day: date) -> Measured:
+    from verification.reconciliation.exports.pack import Pack
+    from verification.reconciliation.reports import periods
+
+    started = time.perf_counter()
+    with _file("pack.zip").open("wb") as file:
+        file.writelines(Pack(periods.of_range(day, day), actor=None))
+    return {"seconds": time.perf_counter() - started}
+
+
+def _check(_: date) -> Measured:
+    started, keys = time.perf_counter(), read_keys(_file("jwks.json").read_bytes())
+    if not (audit := audit_pack(str(_file("pack.zip")), keys)).verified:
+        raise RuntimeError(f"The pack is not verified: {audit.problems.listed[:3]}")
+    return {"seconds": time.perf_counter() - started, "replayed": audit.rounds_replayed}
+
+
+_STEPS = {
+    "token": _token,
+    "reconcile": _reconcile,
+    "reveal": _reveal,
+    "make": _make,
+    "check": _check,
+}
+
+if __name__ == "__main__":
+    if sys.argv[1] != "check":  # An auditor has no house.
+        startup.load_django()
+    measured = _STEPS[sys.argv[1]](date.fromisoformat(sys.argv[2]))
+    print(json.dumps(measured | {"peak_mb": _peak_mb("self")}))
