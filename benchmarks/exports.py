@@ -40,20 +40,20 @@ class House:
 
 
 def run(*, quick: bool) -> list[Row]:
-    least = 500 if quick else 10_000
+    middling, players = (5_000, 5) if quick else (50_000, 50)
     # Closed for certain.
     day = str((datetime.now(UTC) - timedelta(days=1, minutes=10)).date())
     with tempfile.TemporaryDirectory(prefix="fairhouse-bench-") as folder, Postgres() as postgres:
 
-        def house(rounds: int, players: int) -> House:
+        def house(rounds: int, seats: int) -> House:
             url = postgres.create_database(f"day_of_{rounds}")
             installation = Installation(Path(folder, str(rounds)), DATABASE_URL=url)
-            sizes = f"--players={players}", f"--rounds={rounds}"
+            sizes = f"--players={seats}", f"--rounds={rounds}"
             installation.module("benchmarks.preload", day, *sizes)
             return House(installation, rounds, day)
 
         # The packs have the same players, so that memory would show if it held a player's rounds.
-        sizes = {100 * least: least // 10, 10 * least: least // 100, least: least // 100}
+        sizes = {20 * middling: middling // 50, middling: players, middling // 10: players}
         with ThreadPoolExecutor(2) as loaders:
             large, middle, small = loaders.map(house, sizes, sizes.values())
         rows = [*_csv_rows(middle, large), *_pack_rows(small, middle)]
@@ -74,7 +74,7 @@ def _csv_rows(small: House, large: House) -> list[Row]:
             target="at most 2×, and streamed",
             met=ratio <= 2 and after["first_seconds"] < after["seconds"] / 4,
         ),
-        _memory_row("Download ten times the rounds: the server's", before, after, small.rounds),
+        _memory_row(f"Download {large.rounds:,} rounds: the server's", before, after, small.rounds),
     ]
 
 

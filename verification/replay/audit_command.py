@@ -79,6 +79,9 @@ def _in_words(audit: Audit) -> Iterator[str]:
             **{title: format_cents(audit.cents[name]) for name, title in _AMOUNTS.items()},
         }
         yield from (f"  {title:<24}{value:>20}" for title, value in rows.items())
+    if audit.definitions:
+        yield "\nPlayed by these definitions. Compare the hash on each game's rules page:"
+        yield from (f"  {named}  {game}" for game, named in audit.definitions.items())
     yield ""
     if audit.rounds_unrevealed:
         yield "Rounds not yet revealed are added up, but their results cannot be checked. Ask for"

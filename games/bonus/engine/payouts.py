@@ -98,7 +98,7 @@ def figures_at(
     return rounded(figures)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=10_000)  # Every stake of as many games as a house can publish.
 def odds_at(definition: str, stake_cents: int) -> Odds:
     """Raises Refusal for a definition that could not have been published."""
     if isinstance(solved := _solved(definition), str):

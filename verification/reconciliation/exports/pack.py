@@ -49,6 +49,7 @@ class Pack:
             layout.README: [render_to_string("reconciliation/pack.txt", {"period": period})],
             layout.REPORTS: self._text(map(_without_names, reports)),
             layout.PARTNERS: self._text(_partners(period)),
+            layout.DEFINITIONS: self._text(books.definitions()),
             layout.PLAYERS: self._text(books.players()),
             layout.ROUNDS: self._text(books.rounds()),
             layout.TRANSFERS: self._text(books.transfers()),

@@ -15,7 +15,8 @@ from games.players.locking import lock_player
 from games.players.models import Player
 from games.rounds import sealing as round_sealing
 from games.rounds.models import Round
-from games.rounds.records import read_contents, round_record
+from games.rounds.records import definitions_of, read_contents, round_record
+from games.rules.bonus_definition import hash_of
 from games.seeds import vault
 from games.storage.clock import iso_utc
 from games.storage.paging import keyset_pages
@@ -62,13 +63,17 @@ class Books:
                 opening = {"opening": line.get("balance_after", "0.00")}
                 yield self._owned(player, opening | (_BROKEN if "seal_broken" in line else {}))
 
+    def definitions(self) -> Iterator[Record]:
+        with lenient_text():
+            texts = definitions_of(self._in_play())
+        for named, text in texts.items():
+            # The rounds' seals cover the hash, and so the text.
+            holds = isinstance(text, str) and hash_of(text) == named
+            yield {"hash": named, "definition": text, **({} if holds else _BROKEN)}
+
     def rounds(self) -> Iterator[Record]:
-        """Those that were in play at some moment, as they stand now."""
-        rounds = Round.objects.filter(created_at__lt=self._end).exclude(settled_at__lt=self._start)
-        if self._missed.exists():
-            stakes = self._missed.filter(kind=Kind.STAKE, round_id=OuterRef("pk"))
-            rounds = rounds.filter(~Exists(stakes))
-        for player, pk, line in self._by_player(rounds, self._round_lines):
+        """As they stand now."""
+        for player, pk, line in self._by_player(self._in_play(), self._round_lines):
             if "seal_broken" in line and line.get("status") == "open":
                 # It may only have gone on while it was being read.
                 with lock_player(player):
@@ -79,6 +84,14 @@ class Books:
         transfers = self._ledger.filter(created_at__gte=self._start)
         for player, _, line in self._by_player(transfers, self._transfer_lines):
             yield self._owned(player, line)
+
+    def _in_play(self) -> QuerySet[Round]:
+        """At some moment of the days."""
+        rounds = Round.objects.filter(created_at__lt=self._end).exclude(settled_at__lt=self._start)
+        if not self._missed.exists():
+            return rounds
+        stakes = self._missed.filter(kind=Kind.STAKE, round_id=OuterRef("pk"))
+        return rounds.filter(~Exists(stakes))
 
     def _by_player(self, rows: QuerySet[Any], read: Reader) -> Iterator[tuple[int, int, Record]]:
         coming = self._owners_and_ids(rows)

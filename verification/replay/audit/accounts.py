@@ -8,12 +8,12 @@ from typing import NamedTuple
 from games.core import fields
 from games.core.cents import format_cents
 from games.core.fields import Record
-from games.core.refusals import quoted
+from games.core.refusals import Refusal
 from games.core.seeds import clean_hex_64
 from games.core.stream import HashStream, commitment
-from games.rules.ruleset import Wager
-from games.rules.versions import RULES, replay_round
-from verification.replay.audit.figures import Days
+from games.rules.ruleset import Definitions, Wager
+from games.rules.versions import replay_round
+from verification.replay.audit.figures import Days, LineKey
 from verification.replay.audit.format import (
     DEPOSIT,
     IN_PLAY,
@@ -24,6 +24,7 @@ from verification.replay.audit.format import (
     WITHDRAWAL,
 )
 from verification.replay.audit.reading import Problems, read_name, read_time, unusable
+from verification.replay.audit.variants import Variants
 
 Lines = Iterator[tuple[str, Record]]
 
@@ -46,6 +47,7 @@ class Books:
     problems: Problems
     # What each partner's transfers have yet to account for, by partner and kind.
     partner_cents: dict[tuple[int, str], int] = field(default_factory=dict)
+    variants: Variants = field(default_factory=Variants)
     rounds: Counter[str] = field(default_factory=Counter)
 
 
@@ -130,25 +132,29 @@ class Account:
         seed = self._seed_of(played)
         state = "open" if not ended_here else "replayed" if seed else "unrevealed"
         self._books.rounds[state] += 1
-        for fault in _replay(played, seed, is_open=is_open) if seed else ():
+        key, variants = LineKey.of(played), self._books.variants
+        faults = _replay(played, seed, variants.definitions, is_open=is_open) if seed else []
+        for fault in faults:
             self._problems.add(where, f"Round {name}: {fault}")
-        wagers = self._add_figures(played, stake, payout, began, ended)
+        try:
+            wagers = variants.wagers(played, key)
+        except Refusal as refusal:
+            if refusal.detail not in faults:
+                self._problems.add(where, f"Round {name}: {refusal.detail}")
+            return
+        if ended_here:
+            self._days.all[ended].lines[key].add_round(stake, payout)
+        self._add_wagers(played, key, wagers, began, ended)
         # This much needs no seed.
         if not seed and wagers[0].turnover_cents != stake:
             self._problems.add(where, f"Round {name}: its stake is not that of its bets.")
         if not seed and not is_open and wagers[-1].wins_cents != payout:
             self._problems.add(where, f"Round {name}: its payout is not what its result gives.")
 
-    def _add_figures(
-        self, played: Record, stake: int, payout: int, began: int, ended: int
-    ) -> list[Wager]:
+    def _add_wagers(
+        self, played: Record, key: LineKey, wagers: list[Wager], began: int, ended: int
+    ) -> None:
         days = self._days
-        key = read_name(played, "game"), fields.read_integer(played, "rules_version")
-        if key not in RULES:
-            raise unusable(f"There are no rules for the game {quoted(key[0])}, version {key[1]}.")
-        if days.covers(ended):
-            days.all[ended].lines[*key, ""].add_round(stake, payout)
-        wagers = RULES[key].wagers(played)
         places = [began] * len(wagers)
         if "wager_times" in played:
             places = [days.place_of(read_time(each)) for each in played["wager_times"]]
@@ -157,14 +163,15 @@ class Account:
         for place, wager in zip(places, wagers, strict=True):
             if days.covers(place):
                 lines = days.all[place].lines
-                lines[*key, ""].add_wager(wager)
+                lines[key].add_wager(wager)
                 for kind, share in wager.by_kind.items():
-                    lines[*key, kind].add_wager(share)
-                    lines[*key, kind].add_round(share.turnover_cents, share.wins_cents)
+                    line = lines[key._replace(bet_kind=kind)]
+                    line.add_wager(share)
+                    line.add_round(share.turnover_cents, share.wins_cents)
         for night in range(max(began, 0), ended):
+            stake = fields.read_stake(played)
             pots = [w.wins_cents for place, w in zip(places, wagers, strict=True) if place <= night]
             days.all[night].cents.update(in_play=stake, open_pots=[stake, *pots][-1])
-        return wagers
 
     def _follow_nonce(self, where: str, played: Record) -> None:
         """Only a player's first round in the pack can follow rounds that are not in it."""
@@ -196,9 +203,9 @@ class Account:
         self._awaited.clear()
 
 
-def _replay(played: Record, seed: str, *, is_open: bool) -> list[str]:
+def _replay(played: Record, seed: str, definitions: Definitions, *, is_open: bool) -> list[str]:
     if commitment(seed) != played["server_seed_hash"]:
         return ["Its server seed does not hash to its commitment."]
     # As it stands: what counts as printable depends on the version of Python.
     stream = HashStream(seed, fields.read_text(played, "client_seed"))
-    return replay_round(stream, played, is_open=is_open)
+    return replay_round(stream, played, is_open=is_open, definitions=definitions)

@@ -8,20 +8,36 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
 from itertools import islice
+from typing import NamedTuple, Self
 
 from games.core import fields
 from games.core.cents import format_cents
 from games.core.fields import Record
 from games.core.refusals import Refusal, quoted
 from games.rules.ruleset import Wager
+from games.rules.versions import RULES
 from verification.replay.audit.format import MAX_DAYS, REPORTS, ROUTES
 from verification.replay.audit.reading import Pack, read_name, read_time, unusable
 
-# A game, its rules version, and a bet kind or "".
-LineKey = tuple[str, int, str]
-
 _FLOWS = dict.fromkeys(flow for flow, _ in ROUTES.values() if flow)
 _Z_95 = 1.96
+
+
+class LineKey(NamedTuple):
+    game: str
+    version: int
+    variant: str
+    bet_kind: str = ""
+
+    @classmethod
+    def of(cls, record: Record) -> Self:
+        """A round and a report's line name these alike."""
+        key = read_name(record, "game"), fields.read_integer(record, "rules_version")
+        name = RULES[key].variant_field if key in RULES else ""
+        return cls(*key, read_name(record, name) if name else "")
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, (self.game, f"v{self.version}", self.variant, self.bet_kind)))
 
 
 @dataclass(slots=True)
@@ -120,9 +136,9 @@ def differences(day: Day, opening_cents: int, report: Record) -> Iterator[str]:
     unreported = dict(day.lines)
     for line in (*report["games"], *report["bet_kinds"]):
         kind = read_name(line, "kind") if "kind" in line else ""
-        key = read_name(line, "game"), fields.read_integer(line, "rules_version"), kind
-        yield from _differing(_title(key), line, unreported.pop(key, Line()).as_reported())
-    yield from (f"The report has no line for {_title(key)}." for key in unreported)
+        key = LineKey.of(line)._replace(bet_kind=kind)
+        yield from _differing(str(key), line, unreported.pop(key, Line()).as_reported())
+    yield from (f"The report has no line for {key}." for key in unreported)
 
 
 def _differing(title: str, reported: Record, due: dict[str, object]) -> Iterator[str]:
@@ -135,8 +151,3 @@ def _differing(title: str, reported: Record, due: dict[str, object]) -> Iterator
         elif said == value:
             continue
         yield f"{title}, {name}: the report says {quoted(said)}, but the pack adds up to {value}."
-
-
-def _title(key: LineKey) -> str:
-    game, version, kind = key
-    return f"{game} v{version} {kind}".strip()

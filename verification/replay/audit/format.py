@@ -3,8 +3,8 @@
 KIND, FORMAT = "audit_pack", "fairhouse-audit-pack/1"
 
 MANIFEST = "manifest.jws"
-FILES = README, REPORTS, PARTNERS, PLAYERS, ROUNDS, TRANSFERS = (
-    *("README.txt", "reports.jsonl", "partners.jsonl"),
+FILES = README, REPORTS, PARTNERS, DEFINITIONS, PLAYERS, ROUNDS, TRANSFERS = (
+    *("README.txt", "reports.jsonl", "partners.jsonl", "definitions.jsonl"),
     *("players.jsonl", "rounds.jsonl", "transfers.jsonl"),
 )
 

@@ -168,7 +168,8 @@ def read_time(text: Any) -> datetime:
 
 def read_name(record: Record, name: str) -> str:
     """Text that is short and plain enough to repeat in a message."""
-    return quoted(fields.read_text(record, name), 64)[1:-1]
+    text = fields.read_text(record, name)
+    return text if len(text) <= 64 and text.isprintable() else quoted(text, 64)[1:-1]
 
 
 def unusable(detail: str) -> Refusal:

@@ -8,6 +8,7 @@ from games.core.fields import Record
 from verification.replay.audit.accounts import Account, Books, Lines
 from verification.replay.audit.figures import Days, differences
 from verification.replay.audit.format import (
+    DEFINITIONS,
     DEPOSIT,
     MANIFEST,
     PARTNERS,
@@ -45,6 +46,8 @@ class Audit:
     rounds_replayed: int = 0
     rounds_unrevealed: int = 0
     rounds_open: int = 0
+    # The hash of the definition that each published game was played by.
+    definitions: dict[str, str] = field(default_factory=dict)
     cents: dict[str, int] = field(default_factory=dict)
 
     @property
@@ -62,12 +65,16 @@ def audit_pack(path: str, keys: Keys, progress: Progress = lambda share: None) -
             pack.problems.add(MANIFEST, "The house does not vouch for the seals of all its rows.")
         books = Books(days := Days(pack), pack.problems)
         _read_partners(pack, books)
+        for where, line in _vouched_lines(pack, DEFINITIONS):
+            with pack.problems.reading(where):
+                books.variants.add_definition(line)
         _check_accounts(pack, books)
         for (partner, kind), cents in books.partner_cents.items():
             if cents:
                 detail = f"Its total of {kind}s is {format_cents(cents)} more than its transfers."
                 pack.problems.add(f"partner {partner}", detail)
         _check_reports(pack, days, audit)
+    audit.definitions = books.variants.hashes
     audit.days = [day.date for day in days.all]
     first, last = (pack.manifest.get(end) for end in ("first_day", "last_day"))
     if (first, last) != (audit.days[0], audit.days[-1]):
