@@ -20,14 +20,29 @@ def repository(pip, folder):
     return f"git+{ROOT.as_uri()}"
 
 
+@pytest.fixture(scope="module")
+def venv(tmp_path_factory):
+    """It holds nothing but what installing the project has brought."""
+    folder = tmp_path_factory.mktemp("venv")
+    subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+    return folder
+
+
+@pytest.fixture
+def pip(venv):
+    command = [venv / "bin/pip", "--quiet", "--disable-pip-version-check"]
+    yield command
+    subprocess.run([*command, "uninstall", "--yes", "fairhouse"], check=True)
+
+
 @pytest.mark.packaging
 @pytest.mark.parametrize("source", [wheel, repository])
-def test_a_clean_install_serves_styled_pages_takes_a_bet_verifies_and_prices(tmp_path, source):
-    subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
-    pip = [tmp_path / "venv/bin/pip", "--quiet", "--disable-pip-version-check"]
+def test_a_clean_install_serves_styled_pages_takes_a_bet_verifies_and_prices(
+    venv, pip, tmp_path, source
+):
     install = [*pip, "install", "--no-compile", "--constraint", ROOT / "requirements.txt"]
     subprocess.run([*install, source(pip, tmp_path)], check=True)
-    fairhouse = str(tmp_path / "venv/bin/fairhouse")
+    fairhouse = str(venv / "bin/fairhouse")
     environment = Installation(tmp_path, XDG_DATA_HOME=str(tmp_path / "share")).environment
     del environment["PYTHONPATH"], environment["FAIRHOUSE_DATA_DIR"]
 
