@@ -16,19 +16,19 @@ from benchmarks.client import Client
 from benchmarks.drill_partner import Cashier
 from benchmarks.drill_players import DrillFailure, Gambler
 from benchmarks.drill_strains import IDLE_THREAD_SECONDS, Strains
+from benchmarks.drill_workers import days_needed, kill_reconciling_workers
 from benchmarks.installation import Installation
 from benchmarks.servers import Postgres, Redis, ServerMissing, wait_for
 
 PLAYERS = 6
-_ROUNDS_A_DAY = 10_000
+MOST_KILLS = 500
+# Between them, enough for an archive that does not fit into a socket's buffers.
+_PRELOADED_ROUNDS = 30_000
 _RETIRE = """
 from games.rounds.rotation import rotate_for_house
 from games.seeds.models import Cause, SeedPair
 for pair in SeedPair.objects.filter(server_seed_hash__in={hashes}):
     rotate_for_house(pair=pair, cause=Cause.OPERATOR, reason="drill")
-"""
-_UNFINISHED_PARTS = """
-    SELECT id, claimed_until FROM reconciliation_part WHERE result IS NULL AND claimed_until > now()
 """
 
 
@@ -45,12 +45,14 @@ class Drill:
             DATABASE_URL=self.database_url,
             CELERY_BROKER_URL=self.redis.url,
             DJANGO_SETTINGS_MODULE="benchmarks.measured_house.settings",
+            # Most of a restart would otherwise go on compiling.
+            PYTHONDONTWRITEBYTECODE="",
         )
         self.today = datetime.now(UTC).date()
-        # Enough unreported days that a worker is found in the middle of one, every time.
-        self.days = [self.today - timedelta(days=ago) for ago in range(kills + 2, 1, -1)]
-        for day in self.days:
-            self.house.module("benchmarks.preload", day, "--players=1", f"--rounds={_ROUNDS_A_DAY}")
+        self.days = [self.today - timedelta(days=2 + n) for n in range(days_needed(kills))][::-1]
+        self.rounds_a_day = _PRELOADED_ROUNDS // len(self.days)
+        printed = self.house.module("benchmarks.drill_house", self.rounds_a_day, *self.days)
+        self.keys: dict[str, str] = json.loads(printed)
         watched = Installation(
             folder,
             **self.house.environment,
@@ -61,29 +63,32 @@ class Drill:
         ports = [web.port for web in self.webs]
         everyone = [Gambler(number, ports) for number in range(PLAYERS + 2)]
         self.gamblers, self.parked = everyone[:PLAYERS], everyone[PLAYERS:]
-        key = self.house.run("new_partner", "Drill").stdout.strip()
-        self.cashier = Cashier(len(everyone), ports, key)
+        self.cashier = Cashier(len(everyone), ports, self.keys["partner"])
         self.gamblers.append(self.cashier.gambler)
         self.busy = [*self.gamblers, self.cashier]
         for caller in (*self.busy, *self.parked):
             stack.callback(caller.client.close)
             stack.callback(caller.should_stop.set)
-        self.workers = [
-            stack.enter_context(self.house.background("worker", "--concurrency=1"))
-            for _ in range(2)
-        ]
+        self.workers = {
+            name: stack.enter_context(
+                Installation(folder, **self.house.environment, PGAPPNAME=name).background(
+                    "worker", "--concurrency=1"
+                )
+            )
+            for name in ("one worker", "another worker")
+        }
         self._stack = stack
         self.slowest_503_seconds = 0.0
         self.actions_without_redis = 0
 
     def run(self) -> dict[str, object]:
         strains = Strains(self)
-        strains.quiet_spells(self.kills + 1)
+        strains.quiet_spells(min(self.kills, 3))
         self._stack.enter_context(self.house.background("beat"))
         for caller in self.busy:
             caller.start()
-        for _ in range(self.kills):
-            self.kill_a_reconciling_worker()
+        urls = {"database_url": self.database_url, "broker_url": self.redis.url}
+        kill_reconciling_workers(self.workers, self.kills, **urls)
         self.park_rides_on_retired_pairs()
         for turn in range(self.kills):
             self.kill_a_web_server(turn)
@@ -103,8 +108,11 @@ class Drill:
             gambler.cash_out()
         problems += self.missing_background_work()
         return {
-            "kills of each kind": self.kills,
+            "kills": f"{4 * self.kills}, {self.kills} of each kind",
             "acknowledged rounds": sum(len(gambler.acknowledged) for gambler in everyone),
+            "of them, bonus rounds": sum(
+                each["game"] == "bonus" for g in everyone for each in g.acknowledged.values()
+            ),
             "acknowledged deposits and withdrawals": len(self.cashier.acknowledged),
             "requests retried": sum(caller.retries for caller in callers),
             "open rides resumed": len(resumed),
@@ -117,26 +125,6 @@ class Drill:
             "reports made": self.query("SELECT count(*) FROM reconciliation_report")[0][0],
             "problems": problems,
         }
-
-    def kill_a_reconciling_worker(self) -> None:
-        # Holding this lock stalls a part between its claim and its result, so the kill is sure to
-        # land in the middle. Nobody can tell which worker has the part, so both die.
-        abandoned = set(self.query(_UNFINISHED_PARTS))
-        with psycopg.connect(self.database_url) as stall:
-            while True:
-                wait_for(
-                    lambda: set(self.query(_UNFINISHED_PARTS)) - abandoned, "a part", 120, 0.005
-                )
-                if stall.execute(f"{_UNFINISHED_PARTS} FOR UPDATE").fetchall():
-                    break
-            for worker in self.workers:
-                worker.kill()
-            self.query(
-                "SELECT pg_terminate_backend(pid) FROM pg_stat_activity "
-                f"WHERE {stall.info.backend_pid} = ANY(pg_blocking_pids(pid))"
-            )
-        for worker in self.workers:
-            worker.start()
 
     def park_rides_on_retired_pairs(self) -> None:
         """These rides sit out the crashes. Their seeds are due once they end."""
@@ -187,7 +175,7 @@ class Drill:
         wait_for(lambda: not self.query(retired), "the due reveals", 120)
         wait_for(lambda: len(self.query(reports)) >= len(self.days), "the due reports", 120)
         for day, (date, status, rounds) in zip(self.days, self.query(reports), strict=False):
-            if (date, rounds) != (day, _ROUNDS_A_DAY) or status == "failed":
+            if (date, rounds) != (day, self.rounds_a_day) or status == "failed":
                 yield f"In place of a clean report of {day}: {date}, {status}, {rounds} rounds."
         for day in {self.today, datetime.now(UTC).date()}:
             report = json.loads(self.house.run("reconcile", str(day), "--json", check=False).stdout)
@@ -207,10 +195,16 @@ def run(*, kills: int) -> dict[str, object]:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="./run drill", description=__doc__)
     parser.add_argument(
-        "--kills", type=int, choices=range(1, 21), default=5, metavar="1-20", help="of each kind"
+        "--kills",
+        type=int,
+        default=5,
+        metavar="N",
+        help="of each kind: a web server, a worker, Redis and PostgreSQL (default 5, so 20 in all)",
     )
+    if not 1 <= (kills := parser.parse_args().kills) <= MOST_KILLS:
+        parser.error(f"--kills must be from 1 to {MOST_KILLS}")
     try:
-        results = run(kills=parser.parse_args().kills)
+        results = run(kills=kills)
     except (DrillFailure, ServerMissing, TimeoutError) as failure:
         sys.exit(f"The drill did not finish. {failure}")
     for name, value in results.items():

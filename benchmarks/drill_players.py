@@ -10,6 +10,7 @@ from decimal import Decimal
 from typing import Any
 
 from benchmarks.client import Client
+from benchmarks.measured_house.bonus_game import PURCHASE, PURCHASES
 
 PROMPT_SECONDS = 15
 _MOST_ACTIONS = 100_000
@@ -136,7 +137,9 @@ class Gambler(Caller):
 
     def _take_a_turn(self) -> None:
         roll = self._chance.random()
-        if roll < 0.5:
+        if roll < 0.15:
+            self.act(PURCHASES, PURCHASE)
+        elif roll < 0.5:
             self.act("roulette/spins/", {"bets": [{"key": "ev:red", "stake": "0.10"}]})
         elif self.ride:
             self.ride_on() if roll < 0.8 else self.cash_out()

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from benchmarks.client import Client, Reply
 from benchmarks.drill_players import PROMPT_SECONDS, DrillFailure
 from benchmarks.drill_visitors import all_at_once, heavy_visitors, unread_downloads
-from benchmarks.installation import ROOT
+from benchmarks.measured_house import bonus_game
 from benchmarks.servers import wait_for
 
 if TYPE_CHECKING:
@@ -19,20 +19,12 @@ if TYPE_CHECKING:
 IDLE_THREAD_SECONDS = 5
 WAITING_BETS = 200
 _CONNECTIONS_EACH = 8 + 6
-_HOLDERS = """
-import json
-from games.players.models import Player
-from games.players.tokens import issue_token
-users = Player.objects.get(username="loaded1"), Player.objects.create_superuser("drill")
-print(json.dumps([issue_token(player_id=user.pk) for user in users]))
-"""
 
 
 class Strains:
     def __init__(self, drill: "Drill") -> None:
         self.drill, self.port = drill, drill.webs[0].port
-        printed = drill.house.run("shell", "--verbosity=0", "--command", _HOLDERS).stdout
-        self.veteran, self.finance = json.loads(printed)
+        self.veteran, self.finance = drill.keys["veteran"], drill.keys["finance"]
         # Every preloaded round, which is more than a socket's buffers hold. The pair soon rotates.
         self.long_archive = self._archive(self.veteran)
         self.player = drill.parked[0].client.headers["Authorization"].removeprefix("Token ")
@@ -73,7 +65,7 @@ class Strains:
         self.drill.watch_play_go_on("after PostgreSQL's stall")
 
     def stall_redis(self) -> None:
-        bonus = json.loads((ROOT / "games/bonus/examples/hold-and-spin.json").read_bytes())
+        bonus = json.loads(bonus_game.FILE.read_bytes())
         with self.drill.redis.stalled():
             job = self.ask("/api/v1/bonus/passports/?simulate=10000000", self.player, bonus)
             self.drill.watch_play_go_on("with Redis stalled")

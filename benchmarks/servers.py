@@ -99,7 +99,12 @@ class Process:
     def kill(self) -> None:
         """`kill -9` on it and on everything that it forked."""
         if self.process.poll() is None:
-            _signal_all([self.process.pid, *self.descendants()], signal.SIGKILL)
+            # Stopped first, so that it cannot fork a child that is missing from the list.
+            self.process.send_signal(signal.SIGSTOP)
+            pids = [self.process.pid, *self.descendants()]
+            _signal_all(pids, signal.SIGKILL)
+            # PostgreSQL does not start again while one of them still holds its shared memory.
+            wait_for(lambda: _have_ended(pids), "killed processes to end", pause=0.01)
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
@@ -132,6 +137,12 @@ def _signal_all(pids: list[int], number: signal.Signals) -> None:
     for pid in pids:
         with suppress(ProcessLookupError):
             os.kill(pid, number)
+
+
+def _have_ended(pids: list[int]) -> bool:
+    listing = ["ps", "-o", "stat=", "-p", ",".join(map(str, pids))]
+    states = subprocess.run(listing, capture_output=True, text=True).stdout.split()
+    return all(state.startswith("Z") for state in states)
 
 
 def system_program(name: str, package: str) -> str:

@@ -1,14 +1,15 @@
-"""Spins over HTTP against an empty view, and spins and pages at ten times the rounds."""
+"""Bets over HTTP against an empty view, and spins and pages at ten times the rounds."""
 
 import json
 import statistics
+import sys
 import tempfile
 import time
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass, field
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -17,11 +18,15 @@ from cryptography.fernet import Fernet
 
 from benchmarks.client import Client, Reply
 from benchmarks.installation import Installation
+from benchmarks.measured_house.bonus_game import PURCHASE, PURCHASES
 from benchmarks.report import Row
 from benchmarks.servers import Postgres, Redis
 
 CLIENTS = 8
 PLAYERS = 200
+RUNS = 3
+LEAST_SHARE_OF_EMPTY_VIEW = 0.16
+MOST_P99_OVER_P50 = 5
 TWO_KEYS = {"bets": [{"key": "ev:red", "stake": "1.00"}, {"key": "n:17", "stake": "0.50"}]}
 PAGES = {
     "history page": ("player", "/history/"),
@@ -71,55 +76,97 @@ class Load:
     def rate(self) -> float:
         return len(self.latencies) / self.seconds
 
-    def __str__(self) -> str:
+    @property
+    def p50_p99(self) -> tuple[float, float]:
         cuts = statistics.quantiles(self.latencies, n=100, method="inclusive")
-        times = f"p50 {cuts[49] * 1000:.1f} ms, p99 {cuts[98] * 1000:.1f} ms"
+        return cuts[49], cuts[98]
+
+    def __str__(self) -> str:
+        times = "p50 {:.1f} ms, p99 {:.1f} ms".format(*(1000 * cut for cut in self.p50_p99))
         return f"{self.rate:,.0f}/s, {times}, {self.errors} errors"
 
 
 def run(*, quick: bool) -> list[Row]:
-    rounds, turns = (5_000, 3) if quick else (100_000, 10)
+    rounds, turns = (5_000, 2) if quick else (100_000, 7)
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         postgres, redis = stack.enter_context(Postgres()), stack.enter_context(Redis(folder))
 
-        def on_postgres(name: str, size: int) -> House:
+        def on_postgres(name: str) -> Installation:
             urls = {"DATABASE_URL": postgres.create_database(name), "CELERY_BROKER_URL": redis.url}
-            return stack.enter_context(_house(folder / name, size, processes=2, **urls))
+            return _installation(folder / name, **urls)
 
-        small, large = on_postgres("small", rounds), on_postgres("large", 10 * rounds)
-        sqlite = stack.enter_context(_house(folder / "sqlite", rounds, processes=1))
-        # The pages go first: spins add rounds, and would close the gap between the two sizes.
+        houses = on_postgres("large"), on_postgres("small"), _installation(folder / "sqlite")
+        _say(f"loading {12 * rounds:,} rounds into three houses")
+        with ThreadPoolExecutor(2) as threads:
+            visitors = list(threads.map(_load, houses, (10 * rounds, rounds, rounds)))
+        large, small, sqlite = (
+            House(stack.enter_context(house.web(f"--web-processes={processes}")).port, headers)
+            for house, processes, headers in zip(houses, (2, 2, 1), visitors, strict=True)
+        )
+        # These go first: bets add rounds, and would close the gap between the two sizes.
+        _say("measuring at two sizes")
         growth = [
             _growth(name, _page(small, *page), _page(large, *page), rounds, turns, seconds=0.4)
             for name, page in PAGES.items()
         ]
+        growth.insert(0, _growth("spins", _spins(small), _spins(large), rounds, turns, seconds=1))
+        _say("measuring against the empty view")
         return [
-            _against_empty_view("PostgreSQL", small, turns, target=0.12),
-            _against_empty_view("SQLite", sqlite, turns, target=None),
-            _growth("spins", _spins(small), _spins(large), rounds, turns, seconds=1.5),
+            _share_of_empty_view(small, turns),
+            _slowest_spins(sqlite, turns),
+            *_other_games(small, turns),
             *growth,
         ]
 
 
-@contextmanager
-def _house(folder: Path, rounds: int, *, processes: int, **variables: str) -> Iterator[House]:
-    settings = "benchmarks.measured_house.settings"
-    # In the environment, as production has it.
-    variables["FAIRHOUSE_SEED_KEYS"] = Fernet.generate_key().decode()
-    installation = Installation(folder, DJANGO_SETTINGS_MODULE=settings, **variables)
+def _say(step: str) -> None:
+    print(f"{datetime.now(UTC):%H:%M:%S} {step}", file=sys.stderr, flush=True)
+
+
+def _installation(folder: Path, **variables: str) -> Installation:
+    return Installation(
+        folder,
+        DJANGO_SETTINGS_MODULE="benchmarks.measured_house.settings",
+        # In the environment, as production has it.
+        FAIRHOUSE_SEED_KEYS=Fernet.generate_key().decode(),
+        **variables,
+    )
+
+
+def _load(house: Installation, rounds: int) -> dict[str, Any]:
     yesterday = datetime.now(UTC).date() - timedelta(days=1)
-    installation.module("benchmarks.preload", yesterday, "--players", PLAYERS, "--rounds", rounds)
-    headers = json.loads(installation.module("benchmarks.measured_house.visitors", CLIENTS))
-    with installation.web(f"--web-processes={processes}") as server:
-        yield House(server.port, headers)
+    house.module("benchmarks.preload", yesterday, "--players", PLAYERS, "--rounds", rounds)
+    return json.loads(house.module("benchmarks.measured_house.visitors", CLIENTS))
+
+
+def _bets(house: House, path: str, body: object) -> Load:
+    return Load(house, house.headers["tokens"], lambda c: c.post(path, body, key=uuid.uuid4().hex))
 
 
 def _spins(house: House) -> Load:
-    def spin(client: Client) -> Reply:
-        return client.post("/api/v1/roulette/spins/", TWO_KEYS, key=uuid.uuid4().hex)
+    return _bets(house, "/api/v1/roulette/spins/", TWO_KEYS)
 
-    return Load(house, house.headers["tokens"], spin)
+
+def _flips(house: House) -> Load:
+    """Each player rides until the ride ends. About half of the flips are first ones, and buy it."""
+    open_rides: dict[str, Any] = {}
+
+    def flip(client: Client) -> Reply:
+        player, path = client.headers["Authorization"], "/api/v1/koban/rides/"
+        body: dict[str, object] = {"stake": "1.00"}
+        if ride := open_rides.pop(player, None):
+            path, body = f"{path}{ride['id']}/flips/", {"flip": len(ride["flips"]) + 1}
+        reply = client.post(path, body | {"call": "omote"}, key=uuid.uuid4().hex)
+        if (ride := reply.json()).get("status") == "open":
+            open_rides[player] = ride
+        return reply
+
+    return Load(house, house.headers["tokens"], flip)
+
+
+def _empty_view(house: House) -> Load:
+    return Load(house, [{}] * CLIENTS, lambda client: client.get("/empty/"))
 
 
 def _page(house: House, visitor: str, path: str) -> Load:
@@ -133,18 +180,62 @@ def _in_turns(loads: Sequence[Load], turns: int, seconds: float) -> None:
             load.turn(seconds, counted=turn > 0)
 
 
-def _against_empty_view(database: str, house: House, turns: int, target: float | None) -> Row:
-    spins, empty = _spins(house), Load(house, [{}] * CLIENTS, lambda client: client.get("/empty/"))
-    _in_turns([spins, empty], turns, seconds=1.5)
-    ratio = spins.rate / empty.rate
-    return Row(
-        f"Two-key spins, {CLIENTS} clients, {database}",
-        str(spins),
-        f"empty view: {empty}",
-        f"{ratio:.1%}",
-        f"at least {target:.0%}, no errors" if target else "",
-        ratio >= target and not spins.errors + empty.errors if target else None,
+def _median_run(
+    house: House, turns: int, figure: Callable[[Load, Load], float], style: str
+) -> tuple[Row, float, int]:
+    """Of several runs of spins and the empty view: the median, its figure, and all runs' errors."""
+    runs = [(_spins(house), _empty_view(house)) for _ in range(RUNS)]
+    for loads in runs:
+        _in_turns(loads, turns, seconds=1)
+    spins, empty = sorted(runs, key=lambda loads: figure(*loads))[RUNS // 2]
+    figures = ", ".join(style.format(figure(*loads)) for loads in runs)
+    ratio = f"{style.format(figure(spins, empty))}, the median of {figures}"
+    row = Row(f"Two-key spins, {CLIENTS} clients", str(spins), f"empty view: {empty}", ratio)
+    return row, figure(spins, empty), sum(load.errors for loads in runs for load in loads)
+
+
+def _share_of_empty_view(house: House, turns: int) -> Row:
+    row, share, errors = _median_run(house, turns, lambda a, b: a.rate / b.rate, "{:.1%}")
+    return replace(
+        row,
+        work=f"{row.work}, PostgreSQL",
+        target=f"at least {LEAST_SHARE_OF_EMPTY_VIEW:.0%}, no errors (there were {errors})",
+        met=share >= LEAST_SHARE_OF_EMPTY_VIEW and not errors,
     )
+
+
+def _slowest_spins(house: House, turns: int) -> Row:
+    def spread(spins: Load, _: Load) -> float:
+        p50, p99 = spins.p50_p99
+        return p99 / p50
+
+    row, times, errors = _median_run(house, turns, spread, "{:.1f}×")
+    return replace(
+        row,
+        work=f"{row.work}, SQLite: p99 over p50",
+        target=f"at most {MOST_P99_OVER_P50}×, no errors (there were {errors})",
+        met=times <= MOST_P99_OVER_P50 and not errors,
+    )
+
+
+def _other_games(house: House, turns: int) -> list[Row]:
+    empty = _empty_view(house)
+    games = {
+        "Koban flips": _flips(house),
+        "Bonus rounds": _bets(house, f"/api/v1/{PURCHASES}", PURCHASE),
+    }
+    _in_turns([*games.values(), empty], turns, seconds=1)
+    return [
+        Row(
+            f"{name}, {CLIENTS} clients, PostgreSQL",
+            str(load),
+            f"empty view: {empty}",
+            f"{load.rate / empty.rate:.1%}",
+            "no errors",
+            not load.errors + empty.errors,
+        )
+        for name, load in games.items()
+    ]
 
 
 def _growth(name: str, small: Load, large: Load, rounds: int, turns: int, seconds: float) -> Row:

@@ -3,6 +3,7 @@
 import json
 import sys
 
+from benchmarks.measured_house import bonus_game
 from config import startup
 
 
@@ -45,4 +46,5 @@ def keep_a_key_for_every_round() -> None:
 if __name__ == "__main__":
     startup.load_django()
     print(json.dumps(visitors(int(sys.argv[1]))))
+    bonus_game.publish()
     keep_a_key_for_every_round()

@@ -12,5 +12,6 @@ def test_a_house_that_is_killed_stalled_and_crowded_answers_promptly_and_loses_n
         pytest.skip(str(missing))
     assert results["problems"] == []
     assert results["requests retried"] > 0
+    assert results["of them, bonus rounds"] > 0
     assert results["acknowledged deposits and withdrawals"] > 30
     assert results["open rides resumed"] >= 2
