@@ -31,7 +31,7 @@ from games.wallet.sealing import transfer_seal, wallet_seal
 _FUNDS_CENTS = 10_000_000_00
 _FUNDED = "Funds for loaded play"
 # Kind, source and target as plain text, and the sign of the wallet's change.
-_PLAIN_ROUTES = {
+_PLAIN_ROUTES: dict[Route, tuple[Any, ...]] = {
     route: (*map(str, route[:3]), (route.target == "wallet") - (route.source == "wallet"))
     for route in ROUTES
 }

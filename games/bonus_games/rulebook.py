@@ -131,7 +131,7 @@ def _parts_of(part: Part) -> Iterator[Part]:
 def _tables_of(part: Part) -> dict[str | None, Rows]:
     match part:
         case Sticky():
-            return {**part.states}
+            return dict(part.states.items())
         case FreeSpins():
             return {None: part.table}
         case HoldAndSpin():

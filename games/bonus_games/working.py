@@ -20,7 +20,7 @@ DRAWS_LISTED_AT_ONCE = 100
 _PLACES = 6
 _KINDS = {
     "free_spins": Message("Free spins"),
-    "sticky": Message("Sticky wilds"),
+    "sticky": Message("Sticky spins"),
     "hold_and_spin": Message("Hold & Spin"),
     "wheel": Message("Wheel"),
 }

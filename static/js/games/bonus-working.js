@@ -17,7 +17,7 @@ const PLACES = 6;
 
 const kindTitles = () => ({
   free_spins: gettext("Free spins"),
-  sticky: gettext("Sticky wilds"),
+  sticky: gettext("Sticky spins"),
   hold_and_spin: gettext("Hold & Spin"),
   wheel: gettext("Wheel"),
 });

@@ -89,7 +89,7 @@ def _altered_variants() -> Iterator[Finding]:
             details = game.altered_variants()
         except CORRUPTION:
             details = [f"The record of one of the {game.title} is too corrupt to be read."]
-        yield from ({"check": Check.SEAL, "detail": detail} for detail in details)
+        yield from (Finding(check=Check.SEAL, detail=detail) for detail in details)
 
 
 def _wallet_faults(params: Mapping[str, Any], keys: Keyring) -> Iterator[Finding]:
