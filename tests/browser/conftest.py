@@ -6,6 +6,7 @@ from django.core.signals import request_finished, request_started
 from django.db import connections
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.phones import SCREENS
 from tests.browser.visitor import SIZES, Visitor
 
 _NO_CALLING_HOME = [
@@ -87,3 +88,9 @@ def visitor(new_visitor, size):
 @pytest.fixture
 def desk(new_visitor):
     return new_visitor("desktop")
+
+
+@pytest.fixture(params=SCREENS, ids=lambda screen: f"{screen[0]}x{screen[1]}")
+def phone(request, new_visitor):
+    width, height = request.param
+    return new_visitor("phone", viewport={"width": width, "height": height})

@@ -43,6 +43,12 @@ def call(page, face):
     wait_until_idle(page)
 
 
+def buy(page, stake="1.00"):
+    page.select_option("#stake", stake)
+    page.locator("#buy").click()
+    wait_until_idle(page)
+
+
 def rotate(page):
     page.get_by_role("button", name="Rotate and verify").click()
 
@@ -65,3 +71,34 @@ def tamper(page, address, change, times=None, *, signs=True):
         route.fulfill(response=response, json=body)
 
     page.route(address, intercept, times=times)
+
+
+class Line:
+    """Cuts off every action, before or after the house has seen it, until it is mended."""
+
+    def __init__(self, visitor):
+        self.context = visitor.context
+        visitor.expect_console_error("ERR_CONNECTION_RESET", "status of 409")
+        # The pauses between tries, and the flips, need not be sat through.
+        self.context.add_init_script(
+            "{ const wait = setTimeout; setTimeout = (then, ms) => wait(then, ms / 10) }"
+        )
+
+    def cut(self, *, arrives):
+        def drop(route):
+            if route.request.method == "GET":
+                return route.fallback()
+            if not route.request.url.endswith("/withdraw/"):
+                self.lost = route.request
+                if arrives:
+                    route.fetch()
+            return route.abort("connectionreset")
+
+        self.context.route("**/api/v1/**", drop)
+
+    def mend(self):
+        self.context.unroute_all(behavior="ignoreErrors")
+
+
+def expect_doubt(page):
+    expect(page.locator("#problem")).to_contain_text("did not answer")

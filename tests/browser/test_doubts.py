@@ -5,46 +5,27 @@ from datetime import timedelta
 import pytest
 from playwright.sync_api import expect
 
+from games.core.cents import display_cents
 from games.rounds.models import AnsweredRequest
 from games.storage import clock
-from tests.browser.tables import call, expect_slip, rotate, sit_down, spin, wait_until_idle
+from tests.browser.tables import (
+    Line,
+    buy,
+    call,
+    expect_doubt,
+    expect_slip,
+    rotate,
+    sit_down,
+    spin,
+    wait_until_idle,
+)
 from tests.playing import active_pair, balance, coming_faces, coming_pocket, other_face
-
-
-class Line:
-    """Cuts off every action, before or after the house has seen it, until it is mended."""
-
-    def __init__(self, visitor):
-        self.context = visitor.context
-        visitor.expect_console_error("ERR_CONNECTION_RESET", "status of 409")
-        # The pauses between tries, and the flips, need not be sat through.
-        self.context.add_init_script(
-            "{ const wait = setTimeout; setTimeout = (then, ms) => wait(then, ms / 10) }"
-        )
-
-    def cut(self, *, arrives):
-        def drop(route):
-            if route.request.method == "GET":
-                return route.fallback()
-            if not route.request.url.endswith("/withdraw/"):
-                self.lost = route.request
-                if arrives:
-                    route.fetch()
-            return route.abort("connectionreset")
-
-        self.context.route("**/api/v1/**", drop)
-
-    def mend(self):
-        self.context.unroute_all(behavior="ignoreErrors")
+from tests.publishing import SMALL_WHEEL, published
 
 
 @pytest.fixture
 def line(desk):
     return Line(desk)
-
-
-def expect_doubt(page):
-    expect(page.locator("#problem")).to_contain_text("did not answer")
 
 
 def test_a_spin_whose_reply_is_lost_is_shown_and_never_staked_again(desk, line, player):
@@ -71,6 +52,21 @@ def test_a_spin_whose_reply_is_lost_is_shown_and_never_staked_again(desk, line, 
     wait_until_idle(page)
     rotate(page)
     expect(page.locator("#checks")).to_contain_text("is the one that you were shown")
+
+
+def test_a_bonus_round_whose_reply_is_lost_is_shown_and_bought_once(desk, line, player):
+    page = sit_down(desk, player, published("small", SMALL_WHEEL).table_url)
+    line.cut(arrives=True)
+    buy(page)
+    expect_doubt(page)
+    buy(page, "5.00")
+    page.reload()
+    line.mend()
+    expect(page.locator("#outcome")).to_contain_text("That bet was played")
+    played = player.rounds.get()
+    assert played.stake_cents == 1_00
+    expect(page.locator("#total")).to_have_text(display_cents(played.payout_cents))
+    expect(page.locator("#balance")).to_have_text(display_cents(balance(player)))
 
 
 def test_another_tab_settles_the_doubt_in_place_of_its_own_bet(desk, line, player):

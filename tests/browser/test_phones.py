@@ -1,4 +1,4 @@
-"""Both tables on small screens, by touch, in each language."""
+"""Roulette and Koban on small screens, by touch, in each language."""
 
 import pytest
 from playwright.sync_api import expect
@@ -8,59 +8,17 @@ from games.players.safer_play import set_loss_limit
 from games.roulette import services as roulette
 from games.rounds.rotation import rotate_for_house, rotate_for_player
 from games.seeds.models import Cause
+from tests.browser.phones import MASTHEAD, survey, switch_language, tap
 from tests.browser.tables import call, expect_slip, sit_down, spot, wait_until_idle
 from tests.browser.visitor import assert_accessible
 from tests.playing import active_pair, coming_faces, coming_pocket, ride, set_balance
 
-SCREENS = [(390, 664), (360, 640), (844, 340)]
-MASTHEAD = ".menu-button, #balance, #check-now, .rules-link"
 ROULETTE = f"{MASTHEAD}, .spot, .chip, .slip-tools button, #spin"
 KOBAN = f"{MASTHEAD}, #stake, [data-scale], .call, #cash-out"
-# The centre of each control, and any that is off the screen, covered or overfilled.
-SURVEY = """(nodes) => {
-    const centres = {}, faults = scrollY ? ["scrolled"] : [];
-    for (const [at, node] of nodes.entries()) {
-        const { left, top, right, bottom } = node.getBoundingClientRect();
-        const name = node.dataset.key ?? `${at} ${node.id}`;
-        const centre = centres[name] = [(left + right) / 2, (top + bottom) / 2];
-        if (left < 0 || top < 0 || right > innerWidth || bottom > innerHeight)
-            faults.push(`${name} is off the screen`);
-        else if (!node.contains(document.elementFromPoint(...centre)))
-            faults.push(`${name} is covered`);
-        else if (!node.matches(".line") && (node.scrollWidth > node.clientWidth + 1
-                                            || node.scrollHeight > node.clientHeight + 1))
-            faults.push(`${name} spills`);
-    }
-    return { centres, faults };
-}"""
 BOXES = "body, .masthead > div, .card, .table-scroll, .figures > div"
 TOO_WIDE = """(boxes) => boxes
     .filter((box) => box.offsetWidth > 320 || box.scrollWidth > box.clientWidth + 1)
     .map((box) => `${box.className}: ${box.innerText.slice(0, 40)}`)"""
-
-
-def survey(page, controls):
-    found = page.locator(controls).evaluate_all(SURVEY)
-    assert found["faults"] == []
-    return {name: centre for name, centre in found["centres"].items() if "balance" not in name}
-
-
-def switch_language(page, name):
-    page.locator(".menu-button").tap()
-    with page.expect_navigation():
-        page.locator("#menu").get_by_role("button", name=name).tap()
-
-
-def tap(page, selector):
-    """Where it is now. A locator's own tap would scroll to it first."""
-    box = page.locator(selector).bounding_box()
-    page.touchscreen.tap(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-
-
-@pytest.fixture(params=SCREENS, ids=lambda screen: f"{screen[0]}x{screen[1]}")
-def phone(request, new_visitor):
-    width, height = request.param
-    return new_visitor("phone", viewport={"width": width, "height": height})
 
 
 def places_on_a_european_felt(centres):

@@ -9,7 +9,7 @@ from games.core.cents import format_cents
 from games.notary.keyring import keyring
 from games.rules.bonus_definition import hash_of
 from games.seeds.vault import stream_of
-from tests.browser.tables import rotate, sit_down, tamper, wait_until_idle
+from tests.browser.tables import buy, rotate, sit_down, tamper
 from tests.playing import active_pair
 from tests.publishing import SMALL_WHEEL, published
 from tests.statements import claims_of
@@ -17,12 +17,6 @@ from verification.replay.evidence import judge
 from verification.replay.signatures import keys_of
 
 PURCHASES = "**/bonus/games/*/rounds/"
-
-
-def buy(page):
-    page.select_option("#stake", "1.00")
-    page.locator("#buy").click()
-    wait_until_idle(page)
 
 
 def test_an_honest_round_verifies_and_a_refused_bet_is_priced(new_visitor, player):

@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from benchmarks.installation import ROOT, Installation
+from games.bonus_games.services import buy
 from games.players.models import Period
 from games.players.safer_play import set_loss_limit
 from games.roulette.services import spin
@@ -15,6 +16,7 @@ from games.storage import clock
 from tests.factories import StaffFactory
 from tests.forms import signed_in, text_of
 from tests.playing import ride
+from tests.publishing import SMALL_WHEEL, published
 from tests.verification.reconciliation.house import DAY, on
 
 GERMAN = {"Accept-Language": "de-AT,de;q=0.9,en;q=0.5"}
@@ -37,9 +39,22 @@ def test_the_catalogues_are_complete_and_compiled(tmp_path):
     assert subprocess.check_output(["msgattrib", "--untranslated", german], text=True) == ""
 
 
+def test_a_script_that_shares_a_message_with_a_page_shares_its_plural():
+    """Only one plural is translated, and a script cannot fill in the other's names."""
+    german = (ROOT / "config/locale/de/LC_MESSAGES/django.po").read_text()
+    shared = re.findall(r'^#: (.*\.js.*)\n(?:.+\n)*?msgid_plural "(.+)"', german, re.MULTILINE)
+    assert shared
+    for files, plural in shared:
+        for script in (name for name in files.split() if name.endswith(".js")):
+            assert plural in (ROOT / script).read_text(), script
+
+
 def test_no_players_page_keeps_an_english_sentence(web, player):
-    played = [spin(player_id=player.pk, bets=[("co:5-6-8-9", 100)]), ride(player)]
+    game = published("small", SMALL_WHEEL, name="Klein")
+    bought = buy(player_id=player.pk, slug=game.slug, stake_cents=100)
+    played = [bought, spin(player_id=player.pk, bets=[("co:5-6-8-9", 100)]), ride(player)]
     paths = [
+        *("/bonus-games/", game.table_url, game.rules_url),
         *("/", "/roulette/", "/koban/", "/roulette/rules/", "/koban/rules/", "/account/"),
         *("/history/", "/history/statement/", "/fairness/", "/verify/", "/nowhere/"),
         *("/account/sign-in/", "/account/sign-out/", *(f"/history/{r['id']}/" for r in played)),
