@@ -21,6 +21,7 @@ register(
             "stake": played["stake"],
         },
         read_offers=catalogue.open_games,
+        variant_lookup="purchase__game__slug",
         variant_titles=catalogue.names_by_slug,
         read_definitions=details.read_definitions,
         altered_variants=catalogue.altered_games,

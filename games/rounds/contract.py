@@ -73,6 +73,8 @@ class Game:
     # The rest is for a game whose rules have a `variant_field`.
     # The variants that take new rounds.
     read_offers: Callable[[], Sequence[Offer]] | None = None
+    # The ORM's path from a round to its value of that field.
+    variant_lookup: str = ""
     # Of every variant that there ever was, by its value of that field.
     variant_titles: Callable[[], dict[str, str]] = dict
     # What these rounds were played by, as its text by its hash.
@@ -135,8 +137,8 @@ def _missing_parts(game: Game) -> Iterator[str]:
         yield "an entry in games.rules.versions.RULES"
     if bool(game.staying_open) == (game.rules.replay_open is Rules.replay_open):
         yield "one of `staying_open` and its rules' `replay_open`"
-    if bool(game.read_offers) != bool(game.rules.variant_field):
-        yield "one of `read_offers` and its rules' `variant_field`"
+    if len({*map(bool, (game.read_offers, game.variant_lookup, game.rules.variant_field))}) > 1:
+        yield "one of `read_offers`, `variant_lookup` and its rules' `variant_field`"
     for template in game.templates.values():
         try:
             get_template(template)

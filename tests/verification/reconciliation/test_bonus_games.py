@@ -1,5 +1,6 @@
 """Published bonuses in reports: a line for each, and every edit named."""
 
+import csv
 import hashlib
 import math
 from decimal import Decimal
@@ -62,6 +63,22 @@ def test_each_game_has_its_own_line_with_its_exact_odds(bought, player, finance,
     client.force_login(finance)
     assert "Small wheel" in client.get(report.get_absolute_url()).text
     assert replay_verdict(bought).matches
+
+
+def test_the_downloads_tell_the_games_apart(bought, finance):
+    reconciled()
+
+    def rows(table):
+        query = {"date": DAY, "table": table, "format": "csv", "headings_first": "true"}
+        reply = api_client(finance).get("/api/v1/reconciliations/download/", query)
+        return list(csv.DictReader(reply.getvalue().decode("utf-8-sig").splitlines()))
+
+    assert [(row["Game"], row["Stakes"]) for row in rows("games")][:3] == [
+        ("Prize wheel (prize-wheel)", "0.10"),
+        ("Small wheel (small)", "7.00"),
+        ("Roulette", "1.00"),
+    ]
+    assert [row["Published game"] for row in rows("rounds")] == [*["small"] * 3, "prize-wheel", ""]
 
 
 def on_game(change):

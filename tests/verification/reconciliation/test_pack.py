@@ -9,6 +9,8 @@ import threading
 import tracemalloc
 import zipfile
 from datetime import date
+from functools import partial
+from itertools import product
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -18,6 +20,7 @@ from joserfc.jwk import KeySet
 
 from benchmarks.installation import ROOT
 from benchmarks.preload import preload
+from games.bonus_games.services import buy
 from games.core.cents import format_cents
 from games.house.models import Event
 from games.koban.services import cash_out, flip
@@ -35,6 +38,7 @@ from games.wallet.models import Wallet
 from games.wallet.services import adjust
 from tests.factories import PlayerFactory
 from tests.playing import active_pair, api_client, coming_faces, ride
+from tests.publishing import SMALL_WHEEL, published
 from tests.third_game.fixtures import dice, open_dice_round  # noqa: F401
 from tests.verification.backoffice.desk import Desk
 from tests.verification.reconciliation.house import (
@@ -273,19 +277,20 @@ def test_a_row_that_cannot_be_read_does_not_end_the_pack(played, audit):
     assert audit(files)["status"] == 1
 
 
+def lie(audit, honest, name, chosen, /, **changes):
+    """What is said of the first such line, changed or, with no changes, left out."""
+    records = lines(honest, name)
+    place = next(n for n, each in enumerate(records) if each.items() >= chosen.items())
+    records[place : place + 1] = [records[place] | changes] if changes else []
+    text = "".join(json.dumps(each) + "\n" for each in records)
+    result = audit(signed_again(honest | {name: text.encode()}))
+    assert result["status"] == 1
+    return result["said"]
+
+
 def test_each_lie_that_a_house_signs_is_named(played, audit):
     honest = files_of()
-
-    def said(name, chosen, **changes):
-        """Of the first such line, changed or, with no changes, left out."""
-        records = lines(honest, name)
-        place = next(n for n, each in enumerate(records) if each.items() >= chosen.items())
-        records[place : place + 1] = [records[place] | changes] if changes else []
-        text = "".join(json.dumps(each) + "\n" for each in records)
-        result = audit(signed_again(honest | {name: text.encode()}))
-        assert result["status"] == 1
-        return result["said"]
-
+    said = partial(lie, audit, honest)
     won, lost = {"payout": "72.00"}, {"payout": "0.00", "game": "koban"}
     rounds, transfers, reports = layout.ROUNDS, layout.TRANSFERS, layout.REPORTS
     assert "but the seeds give" in said(rounds, won, pocket=37)
@@ -386,6 +391,34 @@ def test_a_game_that_the_auditor_never_names_is_audited_by_its_rules(dice, audit
         rotate_for_player(player_id=player.pk, client_seed="after")
         result = audit(files_of(DAY, day(1)))
     assert (result["said"], result["rounds_replayed"]) == ("", Round.objects.count())
+
+
+def test_bonus_rounds_are_replayed_by_the_definitions_in_the_pack(player, audit):
+    with on(DAY):
+        published("unplayed", SMALL_WHEEL | {"buy_price": 5})
+        games = [published("small", SMALL_WHEEL), published("hold-and-spin-specials")]
+        for game, cents in product(games, (10, 100, 500)):
+            buy(player_id=player.pk, slug=game.slug, stake_cents=cents)
+        rotate_for_player(player_id=player.pk, client_seed="after")
+        buy(player_id=player.pk, slug="small", stake_cents=100)
+    reconciled()
+    honest = files_of(DAY, DAY)
+    result = audit(honest)
+    assert (result["said"], result["rounds_replayed"], result["rounds_unrevealed"]) == ("", 6, 1)
+    assert result["definitions"] == {game.slug: game.definition_hash for game in games}
+    assert len(lines(honest, layout.DEFINITIONS)) == 2
+
+    said, rounds, small = partial(lie, audit, honest), layout.ROUNDS, games[0]
+    (pick,) = lines(honest, rounds)[0]["picks"]
+    named, richer = {"hash": small.definition_hash}, small.definition.replace("12", "16")
+    assert "but the seeds give" in said(rounds, {}, picks=[1 - pick])
+    assert "not what its result gives" in said(rounds, {"server_seed": None}, payout="9.00")
+    assert "was played by" in said(rounds, {"bonus": games[1].slug}, bonus="small")
+    assert "definition was changed" in said(layout.DEFINITIONS, named, definition=richer)
+    assert small.definition_hash in said(layout.DEFINITIONS, named)
+    first, second = lines(honest, layout.REPORTS)[0]["games"]
+    swapped = [first | {"bonus": second["bonus"]}, second | {"bonus": first["bonus"]}]
+    assert "the report says" in said(layout.REPORTS, {}, games=swapped)
 
 
 def test_todays_pack_agrees_with_itself_while_a_bet_is_being_committed(transactional_db, audit):

@@ -22,6 +22,7 @@ from games.core.cents import MAX_CENTS, display_cents
 from games.house.models import House
 from games.notary.keyring import keyring
 from games.players.models import Player
+from games.rounds.contract import GAMES
 from games.rounds.models import Round
 from games.storage import clock
 from games.storage.paging import keyset_pages
@@ -37,7 +38,7 @@ from verification.reconciliation.reports.periods import Period
 
 _ROUND_HEADINGS = (
     *("Settled", "Round", "Player", "Game", "Rules", "Stake", "Payout", "GGR"),
-    *("Started", "Nonce", "Client seed", "Commitment"),
+    *("Started", "Nonce", "Client seed", "Commitment", "Published game"),
 )
 
 
@@ -98,7 +99,7 @@ def _round_rows(period: Period, matching: Q) -> Iterator[Row]:
     columns = (
         *(Cast("public_id", CharField()), seen.player_name(period)),
         *("game", "rules_version", "stake_cents", "payout_cents"),
-        *("created_at", "nonce", "pair__client_seed", "pair__server_seed_hash"),
+        *("created_at", "nonce", "pair__client_seed", "pair__server_seed_hash", _variant()),
     )
     for report in seen.spans(period):
         for page in seen.pages_by_time(
@@ -112,6 +113,17 @@ def _round_rows(period: Period, matching: Q) -> Iterator[Row]:
             yield from zip(
                 settled, public_ids, names, games, versions, *amounts, *rest, strict=True
             )
+
+
+def _variant() -> Case:
+    """As subqueries, which the rounds of other games do not pay for."""
+    same = Round.objects.filter(pk=OuterRef("pk"))
+    cases = (
+        When(game=game.name, then=Subquery(same.values(game.variant_lookup)))
+        for game in GAMES.values()
+        if game.variant_lookup
+    )
+    return Case(*cases, output_field=CharField())
 
 
 def _ggr(stake: object, payout: object) -> Cell:

@@ -155,7 +155,7 @@ def _takings(figures: Figures) -> list[tuple[str, Cell]]:
 def _game_table(title: str, lines: list[Line], period: Period, note: str = "") -> Sheet:
     rows = [
         (
-            line.title,
+            line.label,
             line.rules_version,
             line.rounds,
             *map(amount, (line.stakes_cents, line.payouts_cents, line.ggr_cents)),
