@@ -8,7 +8,7 @@ from games.bonus_games import services
 from games.bonus_games.catalogue import find_game
 from games.bonus_games.models import BonusGame
 from games.bonus_games.serializers import (
-    BonusGameSerializer,
+    PublishedGameSerializer,
     PurchaseRequestSerializer,
     PurchaseSerializer,
 )
@@ -29,7 +29,8 @@ class GamesView(PublicApiView):
     pagination_class = GamePages
 
     @extend_schema(
-        operation_id="bonus_games_list", responses=replies({200: BonusGameSerializer(many=True)})
+        operation_id="bonus_games_list",
+        responses=replies({200: PublishedGameSerializer(many=True)}),
     )
     def get(self, request: Request) -> Response:
         """The open bonus games, newest first."""
@@ -44,7 +45,7 @@ class GamesView(PublicApiView):
 
 
 class GameView(PublicApiView):
-    @extend_schema(responses=replies({200: BonusGameSerializer}))
+    @extend_schema(responses=replies({200: PublishedGameSerializer}))
     def get(self, request: Request, slug: str) -> Response:
         """One bonus game. A closed one is still shown, so that its rounds can be checked."""
         return Response(_game_record(slug))

@@ -5,7 +5,7 @@ from games.rules import bonus
 from games.web.fields import AmountField, Hex64Field, StakeField
 
 
-class BonusGameSerializer(serializers.Serializer):
+class PublishedGameSerializer(serializers.Serializer):
     slug = serializers.CharField()
     name = serializers.CharField()
     definition = serializers.CharField(help_text="A bonus file's text, which never changes.")

@@ -5,7 +5,7 @@ import json
 import random
 
 from games.core.cents import format_cents
-from games.core.fields import ARCHIVE_FORMAT
+from games.core.fields import ARCHIVE_FORMATS
 from games.core.stream import HashStream, commitment
 from games.rules import koban, roulette
 from games.rules.roulette_keys import KINDS, NAMED_POCKETS, parse_key
@@ -28,7 +28,7 @@ def honest_archive(count):
     server_seed, client_seed = chance.randbytes(32).hex(), "zwölf 十二"
     stream = HashStream(server_seed, client_seed)
     return {
-        "format": ARCHIVE_FORMAT,
+        "format": ARCHIVE_FORMATS[0],
         "server_seed": server_seed,
         "server_seed_hash": commitment(server_seed),
         "client_seed": client_seed,
