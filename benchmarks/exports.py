@@ -6,13 +6,13 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime, timedelta
+from dataclasses import replace
+from datetime import date
 from pathlib import Path
 from statistics import median
-from typing import Any
 from urllib.request import Request, urlopen
 
+from benchmarks.houses import MB, House, Measured, peak_mb, take_step
 from benchmarks.installation import Installation
 from benchmarks.report import Row
 from benchmarks.servers import Postgres
@@ -21,36 +21,17 @@ from verification.replay.audit.verdict import audit_pack
 from verification.replay.signatures import read_keys
 
 REPEATS = 3
-_MB = 2**20
-
-Measured = dict[str, Any]
-
-
-@dataclass(frozen=True, slots=True)
-class House:
-    """An installation that holds one day of play."""
-
-    installation: Installation
-    rounds: int
-    day: str
-
-    def measure(self, step: str) -> Measured:
-        """Runs one of `_STEPS` in a process of its own, whose memory is then the step's."""
-        return json.loads(self.installation.module("benchmarks.exports", step, self.day))
+_SUITE = "exports"
 
 
 def run(*, quick: bool) -> list[Row]:
     middling, players = (5_000, 5) if quick else (50_000, 50)
-    # Closed for certain.
-    day = str((datetime.now(UTC) - timedelta(days=1, minutes=10)).date())
     with tempfile.TemporaryDirectory(prefix="fairhouse-bench-") as folder, Postgres() as postgres:
 
         def house(rounds: int, seats: int) -> House:
             url = postgres.create_database(f"day_of_{rounds}")
             installation = Installation(Path(folder, str(rounds)), DATABASE_URL=url)
-            sizes = f"--players={seats}", f"--rounds={rounds}"
-            installation.module("benchmarks.preload", day, *sizes)
-            return House(installation, rounds, day)
+            return House.loaded(installation, rounds=rounds, players=seats)
 
         # The packs have the same players, so that memory would show if it held a player's rounds.
         sizes = {20 * middling: middling // 50, middling: players, middling // 10: players}
@@ -79,36 +60,36 @@ def _csv_rows(small: House, large: House) -> list[Row]:
 
 
 def _in_turns(house: House, count: int) -> list[Measured]:
-    headers = {"Authorization": f"Token {house.measure('token')['token']}"}
+    headers = {"Authorization": f"Token {house.measure(_SUITE, 'token')['token']}"}
     turns = []
     with house.installation.web() as web:
         url = f"{web.url}/api/v1/reconciliations/download/?date={house.day}&table=rounds&format=csv"
         for _ in range(count):
-            turn = {"reconciling": house.measure("reconcile")["seconds"]}
+            turn = {"reconciling": house.measure(_SUITE, "reconcile")["seconds"]}
             turn |= _download(Request(url, headers=headers), house.rounds)
-            turns.append(turn | {"peak_mb": _peak_mb(*web.descendants(), web.process.pid)})
+            turns.append(turn | {"peak_mb": peak_mb(*web.descendants(), web.process.pid)})
     return turns
 
 
 def _download(request: Request, rounds: int) -> Measured:
     started, arrivals, size, listed = time.perf_counter(), [], 0, 0
     with urlopen(request, timeout=60) as reply:
-        while piece := reply.read(_MB) + reply.readline():
+        while piece := reply.read(MB) + reply.readline():
             arrivals.append(time.perf_counter() - started)
             size += len(piece)
             # A round's line, and no other, begins with a year.
             listed += (b"\n" + piece).count(b"\n20")
     if listed != rounds:
         raise RuntimeError(f"The file has {listed} rounds, not {rounds}.")
-    return {"seconds": arrivals[-1], "first_seconds": arrivals[0], "size_mb": size / _MB}
+    return {"seconds": arrivals[-1], "first_seconds": arrivals[0], "size_mb": size / MB}
 
 
 def _pack_rows(small: House, large: House) -> list[Row]:
     for house in small, large:
-        house.measure("reveal")
+        house.measure(_SUITE, "reveal")
     rows = []
     for step in ("make", "check"):
-        before, after = small.measure(step), large.measure(step)
+        before, after = small.measure(_SUITE, step), large.measure(_SUITE, step)
         if step == "check" and (before["replayed"], after["replayed"]) != (
             small.rounds,
             large.rounds,
@@ -139,12 +120,6 @@ def _memory_row(work: str, before: Measured, after: Measured, rounds: int) -> Ro
         target="flat: at most 1.25×",
         met=growth <= 1.25,
     )
-
-
-def _peak_mb(*pids: int | str) -> float:
-    """Of the largest of these processes."""
-    statuses = [Path(f"/proc/{pid}/status").read_text() for pid in pids]
-    return max(int(status.partition("VmHWM:")[2].split()[0]) for status in statuses) / 1024
 
 
 # The steps below run inside an installation, and import what needs Django once it is loaded.
@@ -209,5 +184,4 @@ _STEPS = {
 if __name__ == "__main__":
     if sys.argv[1] != "check":  # An auditor has no house.
         startup.load_django()
-    measured = _STEPS[sys.argv[1]](date.fromisoformat(sys.argv[2]))
-    print(json.dumps(measured | {"peak_mb": _peak_mb("self")}))
+    take_step(_STEPS)

@@ -57,11 +57,19 @@ def main() -> None:
     parser.add_argument("--players", type=int, default=1000)
     parser.add_argument("--rounds", type=int, default=100_000)
     parser.add_argument("--seed", type=int, default=0, help="of the players' choices")
-    options = vars(parser.parse_args())
+    parser.add_argument("--days", type=int, default=1, help="such days, of which `day` is the last")
+    options = parser.parse_args()
     with startup.explaining_failures():
         startup.load_django()
         startup.prepare_database()
-    preload(**options)
+    for earlier in reversed(range(options.days)):
+        preload(
+            day=options.day - timedelta(days=earlier),
+            players=options.players,
+            rounds=options.rounds,
+            seed=options.seed + earlier,
+            tidy=not earlier,
+        )
 
 
 if __name__ == "__main__":

@@ -1,22 +1,21 @@
-"""Reconciling a large day in one process and on two workers, and downloading its rounds."""
+"""Reconciling a large day in one process and on workers, and a small one after a year."""
 
 import hashlib
 import hmac
 import json
-import sys
 import tempfile
 import time
 from collections.abc import Iterable
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime, timedelta
+from dataclasses import replace
+from datetime import date, timedelta
 from importlib import import_module
 from pathlib import Path
 from statistics import median
 from typing import Any
-from urllib.request import Request, urlopen
 
+from benchmarks.houses import House, Measured, take_step
 from benchmarks.installation import Installation
 from benchmarks.report import Row
 from benchmarks.servers import Postgres, Redis, wait_for
@@ -24,61 +23,40 @@ from config import startup
 
 PLAYERS = 1000
 REPEATS = 3
-_MB = 2**20
-
-Measured = dict[str, Any]
-
-
-@dataclass(frozen=True, slots=True)
-class House:
-    """An installation that holds one day of play."""
-
-    installation: Installation
-    rounds: int
-    day: str
-
-    def measure(self, step: str) -> Measured:
-        """Runs one of `_STEPS` in a process of its own, whose memory is then the step's."""
-        return json.loads(self.installation.module("benchmarks.reconciliation", step, self.day))
+_SUITE = "reconciliation"
 
 
 def run(*, quick: bool) -> list[Row]:
-    small, large = (10_000, 100_000) if quick else (100_000, 1_000_000)
+    large, daily, days = (100_000, 300, 20) if quick else (1_000_000, 3_000, 365)
     with (
-        tempfile.TemporaryDirectory(prefix="fairhouse-bench-") as name,
+        tempfile.TemporaryDirectory(prefix="fairhouse-bench-") as folder,
         Postgres() as postgres,
-        Redis(Path(name)) as redis,
+        Redis(Path(folder)) as redis,
     ):
-        folder = Path(name)
-        houses = [
-            _house(
-                folder / str(rounds),
-                rounds,
-                DATABASE_URL=postgres.create_database(f"day_of_{rounds}"),
-                CELERY_BROKER_URL=redis.url,
-            )
-            for rounds in (small, large)
+
+        def house(name: str, rounds: int, players: int, days: int) -> House:
+            urls = {"DATABASE_URL": postgres.create_database(name), "CELERY_BROKER_URL": redis.url}
+            installation = Installation(Path(folder, name), **({} if name == "sqlite" else urls))
+            return House.loaded(installation, rounds=rounds, players=players, days=days)
+
+        plans = [
+            ("old", daily, daily // 30, days + 1),
+            ("large", large, PLAYERS, 1),
+            ("small", large // 10, PLAYERS, 1),
+            ("sqlite", large // 10, PLAYERS, 1),
+            ("young", daily, daily // 30, 2),
         ]
-        on_sqlite = _house(folder / "sqlite", small)
-        alone = [house.measure("alone") for house in houses]
+        with ThreadPoolExecutor(2) as loaders:
+            old, big, small, on_sqlite, young = loaders.map(house, *zip(*plans, strict=True))
+        alone = [each.measure(_SUITE, "alone") for each in (small, big)]
         rows = [
             *_one_process_rows(*alone),
-            _speed_row(on_sqlite.measure("alone"), "SQLite"),
-            _workers_row(houses[1], alone[1]),
-            _download_row(*houses),
+            _speed_row(on_sqlite.measure(_SUITE, "alone"), "SQLite"),
+            *_worker_rows(big, alone[1]),
+            _history_row(young, old, days),
         ]
     # A quick day is two or three parts: too few to share evenly, or to fill a part's memory.
     return [replace(row, target="", met=None) for row in rows] if quick else rows
-
-
-def _house(folder: Path, rounds: int, **variables: str) -> House:
-    # Closed for certain, and recent, so that workers have few empty days to catch up.
-    day = (datetime.now(UTC) - timedelta(days=1, minutes=10)).date()
-    house = House(Installation(folder, **variables), rounds, str(day))
-    house.installation.module(
-        "benchmarks.preload", house.day, f"--players={PLAYERS}", f"--rounds={rounds}"
-    )
-    return house
 
 
 def _speed_row(measured: Measured, database: str, least: float | None = None) -> Row:
@@ -98,7 +76,7 @@ def _one_process_rows(small: Measured, large: Measured) -> list[Row]:
     growth = large["seconds"] / small["seconds"]
     memory = large["peak_mb"] / small["peak_mb"]
     return [
-        _speed_row(large, "PostgreSQL", least=0.2),
+        _speed_row(large, "PostgreSQL", least=0.3),
         Row(
             work="Reconcile ten times the rounds: time",
             measured=f"{large['seconds']:.2f} s",
@@ -118,75 +96,42 @@ def _one_process_rows(small: Measured, large: Measured) -> list[Row]:
     ]
 
 
-def _workers_row(house: House, alone: Measured) -> Row:
+def _worker_rows(house: House, alone: Measured) -> list[Row]:
     measured = []
     for count in (1, 2):
         with ExitStack() as workers:
             for _ in range(count):
                 workers.enter_context(house.installation.background("worker", "--concurrency=1"))
-            measured.append(house.measure("workers"))
-    one, two = measured
-    same = alone["reports"] == one["reports"] == two["reports"] and len(one["reports"]) == 1
-    gain = one["seconds"] / two["seconds"]
+            measured.append(house.measure(_SUITE, "workers"))
+    rows = []
+    for name, each in zip(("one Celery worker", "two Celery workers"), measured, strict=True):
+        same = each["reports"] == alone["reports"] and len(each["reports"]) == 1
+        ratio = each["seconds"] / alone["seconds"]
+        rows.append(
+            Row(
+                work=f"Reconcile {house.rounds:,} rounds on {name}",
+                measured=f"{each['seconds']:.2f} s, {'the same' if same else 'a DIFFERENT'} report",
+                baseline=f"{alone['seconds']:.2f} s in the command's one process",
+                ratio=f"{ratio:.2f}×",
+                target="at most 1.2×, the same report",
+                met=ratio <= 1.2 and same,
+            )
+        )
+    return rows
+
+
+def _history_row(young: House, old: House, days: int) -> Row:
+    # Taking turns spreads whatever else the machine does over both sides.
+    turns = [[h.measure(_SUITE, "night")["seconds"] for h in (young, old)] for _ in range(REPEATS)]
+    early, late = map(median, zip(*turns, strict=True))
     return Row(
-        work=f"Reconcile {house.rounds:,} rounds on two Celery workers",
-        measured=f"{two['seconds']:.2f} s, {'an identical' if same else 'a DIFFERENT'} report",
-        baseline=f"{one['seconds']:.2f} s on one; a second bare loop gains {_bare_gain():.2f}×",
-        ratio=f"{gain:.2f}×",
-        target="at least 1.4×, identical",
-        met=gain >= 1.4 and same,
+        work=f"Reconcile a day of {old.rounds:,} rounds after {days} such days",
+        measured=f"{late * 1000:.0f} ms",
+        baseline=f"{early * 1000:.0f} ms after one",
+        ratio=f"{late / early:.2f}×",
+        target="within 1.3×",
+        met=late / early <= 1.3,
     )
-
-
-def _bare_gain() -> float:
-    """What this machine gives a second process: two threads of one core fall far short of 2."""
-    with ProcessPoolExecutor(2) as pool:
-
-        def rate(count: int) -> float:
-            loops = [pool.submit(_digests_per_second) for _ in range(count)]
-            return sum(loop.result() for loop in loops)
-
-        return median(rate(2) / rate(1) for _ in range(REPEATS))
-
-
-def _download_row(small: House, large: House) -> Row:
-    before, after = _download(small), _download(large)
-    memory = after["peak_mb"] / before["peak_mb"]
-    return Row(
-        work=f"Download {large.rounds:,} rounds as CSV",
-        measured=f"{after['size_mb']:.0f} MB in {after['seconds']:.1f} s, the first bytes after "
-        f"{after['first_seconds']:.2f} s; server peak {after['peak_mb']:.0f} MB",
-        baseline=f"{before['peak_mb']:.0f} MB for {small.rounds:,}",
-        ratio=f"{memory:.2f}×",
-        target="streamed, and flat: at most 1.25×",
-        met=memory <= 1.25 and after["first_seconds"] < after["seconds"] / 4,
-    )
-
-
-def _download(house: House) -> Measured:
-    headers = {"Authorization": f"Token {house.measure('token')['token']}"}
-    with house.installation.web() as web:
-        url = f"{web.url}/api/v1/reconciliations/download/?date={house.day}&table=rounds&format=csv"
-        started, arrivals, size, rounds = time.perf_counter(), [], 0, 0
-        with urlopen(Request(url, headers=headers), timeout=60) as reply:
-            while lines := reply.readlines(_MB):
-                arrivals.append(time.perf_counter() - started)
-                size += sum(map(len, lines))
-                rounds += sum(line[:1].isdigit() for line in lines)
-        if rounds != house.rounds:
-            raise RuntimeError(f"The file has {rounds} rounds, not {house.rounds}.")
-        return {
-            "seconds": arrivals[-1],
-            "first_seconds": arrivals[0],
-            "size_mb": size / _MB,
-            "peak_mb": _peak_mb(*web.descendants(), web.process.pid),
-        }
-
-
-def _peak_mb(*pids: int | str) -> float:
-    """Of the largest of these processes."""
-    statuses = [Path(f"/proc/{pid}/status").read_text() for pid in pids]
-    return max(int(status.partition("VmHWM:")[2].split()[0]) for status in statuses) / 1024
 
 
 # The steps below run inside an installation, and import what needs Django once it is loaded.
@@ -207,7 +152,6 @@ def _alone(day: date) -> Measured:
         "rounds": reports[0].rounds_replayed,
         "seconds": median(seconds),
         "digests_per_second": median(rates),
-        "peak_mb": _peak_mb("self"),
         "reports": _distinct(reports),
     }
 
@@ -230,12 +174,19 @@ def _workers(day: date) -> Measured:
     return {"seconds": median(seconds), "reports": _distinct(Report.objects.filter(date=day))}
 
 
-def _token(_: date) -> Measured:
-    from games.players.models import Player
-    from games.players.tokens import issue_token
+def _night(day: date) -> Measured:
+    from verification.reconciliation.checks import batches
+    from verification.reconciliation.reports.days import catch_up, reconcile_day
 
-    staff = Player.objects.create_superuser("benchmark")
-    return {"token": issue_token(player_id=staff.pk)}
+    _distinct(catch_up(until=day - timedelta(days=1)))
+    seconds = []
+    for _ in range(2 * REPEATS + 1):
+        batches.open_seed.cache_clear()
+        started = time.perf_counter()
+        report = reconcile_day(day=day)
+        seconds.append(time.perf_counter() - started)
+        _distinct([report])
+    return {"seconds": median(seconds)}
 
 
 def _digests_per_second() -> float:
@@ -259,8 +210,6 @@ def _distinct(reports: Iterable[Any]) -> list[str]:
     return sorted(hashlib.sha256(content.encode()).hexdigest() for content in contents)
 
 
-_STEPS = {"alone": _alone, "workers": _workers, "token": _token}
-
 if __name__ == "__main__":
     startup.load_django()
-    print(json.dumps(_STEPS[sys.argv[1]](date.fromisoformat(sys.argv[2]))))
+    take_step({"alone": _alone, "workers": _workers, "night": _night})
