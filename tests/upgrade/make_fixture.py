@@ -1,5 +1,6 @@
 """Writes a new release's fixture: `python -m tests.upgrade.make_fixture VERSION`."""
 
+import base64
 import json
 import sqlite3
 import subprocess
@@ -19,8 +20,12 @@ def play():
     startup.load_django()
     startup.prepare_database()
 
+    from games.bonus_games.services import buy
     from games.koban.services import cash_out
     from games.lobby.accounts import create_guest, sign_up
+    from games.notary.keyring import keyring, start_signing_key
+    from games.partners.access import add_partner
+    from games.partners.transfers import transfer
     from games.players.models import Period
     from games.players.safer_play import set_loss_limit
     from games.players.tokens import issue_token
@@ -31,29 +36,47 @@ def play():
     from games.storage import clock
     from tests.factories import PASSWORD
     from tests.playing import active_pair, balance, coming_faces, ride
+    from tests.publishing import SMALL_WHEEL, published
+    from verification.reconciliation.exports.pack import Pack
     from verification.reconciliation.reports.days import reconcile_day
     from verification.reconciliation.reports.documents import report_document
+    from verification.reconciliation.reports.periods import of_range
 
     noon = datetime.now(UTC).replace(hour=12) - timedelta(days=2)
     with clock.fixed_at(noon):
         player, guest = sign_up(username="player1", password=PASSWORD), create_guest()
         set_loss_limit(player_id=player.pk, period=Period.MONTH, amount_cents=500_00)
-        for someone in (player, guest):
-            spin(player_id=someone.pk, bets=[("ev:red", 250), ("sp:16-17", 100)])
+        partner, key = add_partner(name="Arcade", origins=[], actor=None, reason="a fixture")
+        deposit, _ = transfer(
+            partner, external_id="7", reference="in-1", direction="deposit", cents=50_00
+        )
+        published("small", SMALL_WHEEL)
+        receipts = []
+        for someone in (player, guest, deposit.player):
+            spun = spin(player_id=someone.pk, bets=[("ev:red", 250), ("sp:16-17", 100)])
+            bought = buy(player_id=someone.pk, slug="small", stake_cents=100)
+            receipts += spun["receipt"], bought["receipt"]
             ride(someone, wins=1, then_lose=True)
             cash_out(player_id=someone.pk, round_id=ride(someone, wins=2)["id"])
+        start_signing_key(actor=None, reason="a fixture")
         rotate_for_player(player_id=player.pk, client_seed="zwölf 十二")
         faces = coming_faces(player)
         ride(player, stake_cents=825)
         rotate_for_house(pair=active_pair(player), cause=Cause.OPERATOR, reason="routine")
         spin(player_id=player.pk, bets=[("dz:2", 100)])
+    report = report_document(reconcile_day(day=noon.date()))
+    pack = b"".join(Pack(of_range(noon.date(), noon.date()), actor=None))
     return {
         "password": PASSWORD,
         "token": issue_token(player_id=player.pk),
         "balance_cents": balance(player),
         "rounds": round_records(list(rounds_of(player.pk).order_by("-pk"))),
         "second_face": faces[1],
-        "report": report_document(reconcile_day(day=noon.date())),
+        "report": report,
+        "partner_key": key,
+        "keys": keyring().jwks(),
+        "receipts": receipts,
+        "pack": base64.b64encode(pack).decode(),
     }
 
 

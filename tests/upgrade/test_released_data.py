@@ -1,5 +1,6 @@
 """Databases made by each release keep working. Add to this folder; never change what is in it."""
 
+import base64
 import json
 import sqlite3
 from contextlib import closing
@@ -12,6 +13,9 @@ import pytest
 from benchmarks.client import Client
 from games.core.cents import format_cents
 from verification.replay.archive import verify_archive
+from verification.replay.audit.verdict import audit_pack
+from verification.replay.evidence import judge
+from verification.replay.signatures import keys_of
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/facts.json"))
 
@@ -55,10 +59,19 @@ def test_a_released_database_migrates_finishes_its_ride_and_reconciles(empty_hou
 
         client.post("/api/v1/seeds/rotate/", {"client_seed": "after the upgrade"})
         empty_house.run("shell", "-c", "from games.rounds.tasks import *; reveal_due_pairs()")
+        statements = facts.get("receipts", [])
         for commitment in {record["server_seed_hash"] for record in rounds}:
             archive = client.get(f"/api/v1/seeds/{commitment}/archive/").json()
             assert verify_archive(archive).problems == []
-            assert client.get(f"/api/v1/seeds/{commitment}/receipt/").json()["receipt"]
+            statements.append(client.get(f"/api/v1/seeds/{commitment}/receipt/").json()["receipt"])
+        keys = keys_of(client.get("/.well-known/jwks.json").json())
+        judged = judge({"format": "fairhouse-evidence/1", "statements": statements}, keys)
+        assert (judged.problems, judged.rounds_replayed) == ([], len(rounds))
+
+        if "partner_key" in facts:
+            partner = Client(web.port, {"Authorization": f"Bearer {facts['partner_key']}"})
+            assert partner.get("/api/v1/partner/transfers/?reference=in-1").status == 200
+            assert client.post("/api/v1/bonus/games/small/rounds/", {"stake": "1"}).status == 201
 
     def reconcile(day):
         return json.loads(empty_house.run("reconcile", day, "--json").stdout)
@@ -67,3 +80,11 @@ def test_a_released_database_migrates_finishes_its_ride_and_reconciles(empty_hou
     assert holds(then["balances"], facts["report"]["balances"])
     assert (then["rounds_replayed"], then["findings"]) == (facts["report"]["rounds_replayed"], [])
     assert (today["balances"]["in_play"], today["findings"]) == ("0.00", [])
+
+
+@pytest.mark.parametrize("release", RELEASES[1:], ids=lambda path: path.name)
+def test_a_released_auditors_pack_still_verifies(release, tmp_path):
+    facts = json.loads((release / "facts.json").read_text())["sqlite"]
+    (tmp_path / "pack.zip").write_bytes(base64.b64decode(facts["pack"]))
+    audit = audit_pack(str(tmp_path / "pack.zip"), keys_of(facts["keys"]))
+    assert (audit.problems.listed, audit.rounds_replayed) == ([], 4)
