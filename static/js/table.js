@@ -45,7 +45,7 @@ export function showFunds(cents, playedCents = 0) {
   offerRefill();
 }
 
-export const refreshFunds = () => refreshStanding().then(offerRefill);
+const refreshFunds = () => refreshStanding().then(offerRefill);
 
 /** Buttons are marked, not disabled, so that the keyboard keeps its place. */
 async function whileBusy(work) {

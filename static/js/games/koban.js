@@ -14,7 +14,7 @@ const ENDINGS = ["lost", "cashed_out", "top"];
 export const faceOf = (u) => (u < 0.5 ? "omote" : "ura");
 
 /** The rung is 1.96^wins floored to hundredths, and the pot is floored once, from the stake. */
-export function potOf(stake, wins) {
+function potOf(stake, wins) {
   const rung = (196n ** BigInt(wins) * 100n) / 100n ** BigInt(wins);
   return (stake * rung) / 100n;
 }
