@@ -23,6 +23,8 @@ from verification.reconciliation.reports.figures import Figures, judged_sums
 
 FIGURES = vector("archive-figures.json")
 ROULETTE, KOBAN = Line("roulette", 1), Line("koban", 1)
+# Of a house without bonus games, which is the lowest.
+THRESHOLD = martingale.house_threshold(13)
 STAKES = np.array([1, 10, 10, 25, 100, 100, 333, 1000, 100_000])
 TABLES = [
     ["n:17"],
@@ -80,7 +82,8 @@ def honest_day(chance, rounds, streaks):
     ]
     luck = {(line.game, 1): own for line, own in measured}
     named, streaks = judge_day(DAY, luck, streaks, most_named=100)
-    return [line.verdict for line in judged_sums(line for line, _ in measured)], named, streaks
+    lines = judged_sums((line for line, _ in measured), THRESHOLD)
+    return [line.verdict for line in lines], named, streaks
 
 
 def test_honest_days_of_any_size_keep_within_one_false_alarm_in_a_thousand():
@@ -125,7 +128,7 @@ def test_a_bets_cost_is_never_below_its_log_mgf_and_equals_it_for_one_key(table,
 def test_a_coin_that_is_three_points_off_either_way_is_investigated(shift):
     won = np.random.default_rng(3).random(20_000) < 0.5 + shift
     wagers = flip_wagers(np.full(20_000, 100), np.ones(20_000, dtype=int), won)
-    assert judged_sums([measure(KOBAN, wagers)])[0].verdict == "investigate"
+    assert judged_sums([measure(KOBAN, wagers)], THRESHOLD)[0].verdict == "investigate"
 
 
 @pytest.mark.parametrize("published", FIGURES["published_tolerances"])
