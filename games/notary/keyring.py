@@ -89,6 +89,10 @@ class Keyring:
         return self.seal(purpose, sealed_text(values).encode())
 
 
+# A bet asks for its pair's seal four times and its wallet's twice, mostly of the same values.
+remembered_seal = lru_cache(maxsize=1024, typed=True)(Keyring.seal_values)
+
+
 def keyring(stored: WrappedKeys | None = None) -> Keyring:
     """Read once under a player's lock. `stored` spares a caller that has the row the query."""
     lock = current_lock()

@@ -6,7 +6,7 @@ The server seed is bound by its commitment, so a new seed key leaves the seal as
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from games.notary.keyring import Keyring, keyring
+from games.notary.keyring import Keyring, keyring, remembered_seal
 from games.seeds.models import SeedPair
 from games.storage import writes
 
@@ -18,7 +18,7 @@ SEALED_FIELDS = (
 
 
 def pair_seal(pair: SeedPair, keys: Keyring) -> int:
-    return keys.seal_values("pair", *(getattr(pair, name) for name in SEALED_FIELDS))
+    return remembered_seal(keys, "pair", *(getattr(pair, name) for name in SEALED_FIELDS))
 
 
 def holds(pair: SeedPair, keys: Keyring | None = None) -> bool:

@@ -1,8 +1,9 @@
 """The only code that holds an unrevealed server seed in the clear."""
 
 import secrets
+from functools import lru_cache
 
-from cryptography.fernet import InvalidToken
+from cryptography.fernet import InvalidToken, MultiFernet
 from django.views.decorators.debug import sensitive_variables
 
 from games.core.stream import HashStream, commitment
@@ -47,7 +48,7 @@ def is_sound(pair: SeedPair, keys: Keyring | None = None) -> bool:
 @sensitive_variables()
 def unseal(pair: SeedPair) -> str:
     try:
-        return cipher().decrypt(str(pair.sealed_seed).encode()).decode()
+        return _decrypted(str(pair.sealed_seed), cipher())
     except InvalidToken:
         raise SeedKeyError(
             f"The seed key in {key_source()} does not open the stored seed of {pair}. Put back the "
@@ -87,3 +88,10 @@ def reseal_seeds() -> tuple[int, list[SeedPair]]:
             unchanged = SeedPair.objects.filter(pk=pair.pk, sealed_seed=pair.sealed_seed)
             count += unchanged.update(sealed_seed=resealed)
     return count, unopened
+
+
+# A bet opens its seed twice, to check it and to draw, and its player's next bet does so again.
+@lru_cache(maxsize=1024)
+@sensitive_variables()
+def _decrypted(sealed_seed: str, keys: MultiFernet) -> str:
+    return keys.decrypt(sealed_seed.encode()).decode()

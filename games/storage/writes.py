@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
+from types import NoneType
 from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
-from django.db.models import Field, Model
+from django.db.models import CharField, Field, ForeignKey, IntegerField, Model, TextField
 
 from games.storage.statements import execute
 
@@ -117,7 +118,20 @@ def _insertion(connection: BaseDatabaseWrapper, rows: Sequence[Model]) -> tuple[
 
 
 def _values(connection: BaseDatabaseWrapper, row: Model, fields: list[Field]) -> list[Any]:
-    return [field.get_db_prep_save(getattr(row, field.attname), connection) for field in fields]
+    return [
+        value
+        if type(value := getattr(row, field.attname)) in _taken_as_they_are(type(field))
+        else field.get_db_prep_save(value, connection)
+        for field in fields
+    ]
+
+
+@cache
+def _taken_as_they_are(kind: type[Field]) -> set[type]:
+    """The types that such a field would only pass on, in five calls for each value."""
+    if issubclass(kind, IntegerField | ForeignKey):
+        return {int, NoneType}
+    return {str, NoneType} if issubclass(kind, CharField | TextField) else set()
 
 
 @cache

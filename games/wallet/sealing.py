@@ -2,7 +2,14 @@
 
 from functools import lru_cache
 
-from games.notary.keyring import Keyring, keyring, microseconds, sealed_numbers, sealed_text
+from games.notary.keyring import (
+    Keyring,
+    keyring,
+    microseconds,
+    remembered_seal,
+    sealed_numbers,
+    sealed_text,
+)
 from games.wallet.models import Transfer, Wallet
 
 
@@ -23,7 +30,7 @@ def sealed_words(*values: object) -> bytes:
 def wallet_seal(w: Wallet, keys: Keyring) -> int:
     """Its count shows a transfer that was removed, and `keys_known` a signing key."""
     counts = w.balance_cents, w.transfers_made, w.keys_known
-    return keys.seal_values("wallet", w.player_id, *counts, w.acted_at, w.found_altered_at)
+    return remembered_seal(keys, "wallet", w.player_id, *counts, w.acted_at, w.found_altered_at)
 
 
 def holds(row: Transfer | Wallet, keys: Keyring | None = None) -> bool:

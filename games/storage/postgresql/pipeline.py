@@ -16,6 +16,7 @@ from psycopg.adapt import AdaptersMap, PyFormat, Transformer
 from psycopg.errors import error_from_result
 from psycopg.pq import ExecStatus, Format, TransactionStatus
 from psycopg.pq.abc import PGconn, PGresult
+from psycopg.types.numeric import Int8BinaryDumper
 
 # Joins statements into a script.
 THEN = "; /* then */ "
@@ -38,6 +39,8 @@ class Pipeline:
         # In place of Django's, which is in Python. Both give UTC, the connection's zone.
         oid = psycopg.adapters.types["timestamptz"].oid
         self.adapters.register_loader(oid, psycopg.adapters.get_loader(oid, Format.TEXT))  # type: ignore[arg-type]
+        # One type for every size, or a statement would be prepared again for each mix of them.
+        self.adapters.register_dumper(int, Int8BinaryDumper)
         self._values = Transformer(self)
 
     def execute(self, script: str, params: Any) -> list[Rows]:
