@@ -5,6 +5,7 @@ import os
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import date
@@ -42,8 +43,7 @@ def run(*, quick: bool) -> list[Row]:
 
 
 def _csv_rows(small: House, large: House) -> list[Row]:
-    (before,), turns = _in_turns(small, 1), _in_turns(large, REPEATS)
-    after = {name: median(turn[name] for turn in turns) for name in before}
+    (before,), after = _in_turns(small, 1), _medians(_in_turns(large, REPEATS))
     ratio = after["seconds"] / after["reconciling"]
     return [
         Row(
@@ -57,6 +57,10 @@ def _csv_rows(small: House, large: House) -> list[Row]:
         ),
         _memory_row(f"Download {large.rounds:,} rounds: the server's", before, after, small.rounds),
     ]
+
+
+def _medians(turns: Sequence[Measured]) -> Measured:
+    return {name: median(turn[name] for turn in turns) for name in turns[0]}
 
 
 def _in_turns(house: House, count: int) -> list[Measured]:
@@ -89,7 +93,8 @@ def _pack_rows(small: House, large: House) -> list[Row]:
         house.measure(_SUITE, "reveal")
     rows = []
     for step in ("make", "check"):
-        before, after = small.measure(_SUITE, step), large.measure(_SUITE, step)
+        turns = [[each.measure(_SUITE, step) for each in (small, large)] for _ in range(REPEATS)]
+        before, after = map(_medians, zip(*turns, strict=True))
         if step == "check" and (before["replayed"], after["replayed"]) != (
             small.rounds,
             large.rounds,

@@ -106,12 +106,12 @@ def _worker_rows(house: House, alone: Measured) -> list[Row]:
     rows = []
     for name, each in zip(("one Celery worker", "two Celery workers"), measured, strict=True):
         same = each["reports"] == alone["reports"] and len(each["reports"]) == 1
-        ratio = each["seconds"] / alone["seconds"]
+        ratio = each["seconds"] / each["alone"]
         rows.append(
             Row(
                 work=f"Reconcile {house.rounds:,} rounds on {name}",
                 measured=f"{each['seconds']:.2f} s, {'the same' if same else 'a DIFFERENT'} report",
-                baseline=f"{alone['seconds']:.2f} s in the command's one process",
+                baseline=f"{each['alone']:.2f} s in the command's one process",
                 ratio=f"{ratio:.2f}×",
                 target="at most 1.2×, the same report",
                 met=ratio <= 1.2 and same,
@@ -137,17 +137,22 @@ def _history_row(young: House, old: House, days: int) -> Row:
 # The steps below run inside an installation, and import what needs Django once it is loaded.
 
 
-def _alone(day: date) -> Measured:
-    from verification.reconciliation.checks import batches
+def _reconciled(day: date) -> tuple[Any, float]:
+    """The report, and the seconds that it took in this process."""
+    from games.notary.keyring import remembered_seal
+    from games.seeds.vault import decrypted
+    from verification.reconciliation.checks.batches import open_seed
     from verification.reconciliation.reports.days import reconcile_day
 
-    seconds, rates, reports = [], [], []
-    for _ in range(REPEATS):
-        batches.open_seed.cache_clear()  # Each run decrypts the seeds, as a night's does.
-        rates.append(_digests_per_second())
-        started = time.perf_counter()
-        reports.append(reconcile_day(day=day))
-        seconds.append(time.perf_counter() - started)
+    for cached in (open_seed, decrypted, remembered_seal):
+        cached.cache_clear()  # A night's run starts without them too.
+    started = time.perf_counter()
+    return reconcile_day(day=day), time.perf_counter() - started
+
+
+def _alone(day: date) -> Measured:
+    turns = [(_digests_per_second(), *_reconciled(day)) for _ in range(REPEATS)]
+    rates, reports, seconds = zip(*turns, strict=True)
     return {
         "rounds": reports[0].rounds_replayed,
         "seconds": median(seconds),
@@ -170,22 +175,19 @@ def _workers(day: date) -> Measured:
 
     import_module("config.celery")
     # The first run is not timed: it waits for the workers to start.
-    seconds = [rerun() for _ in range(1 + REPEATS)][1:]
-    return {"seconds": median(seconds), "reports": _distinct(Report.objects.filter(date=day))}
+    rerun()
+    turns = [(rerun(), _reconciled(day)[1]) for _ in range(REPEATS)]
+    seconds, alone = map(median, zip(*turns, strict=True))
+    reports = _distinct(Report.objects.filter(date=day))
+    return {"seconds": seconds, "alone": alone, "reports": reports}
 
 
 def _night(day: date) -> Measured:
-    from verification.reconciliation.checks import batches
-    from verification.reconciliation.reports.days import catch_up, reconcile_day
+    from verification.reconciliation.reports.days import catch_up
 
     _distinct(catch_up(until=day - timedelta(days=1)))
-    seconds = []
-    for _ in range(2 * REPEATS + 1):
-        batches.open_seed.cache_clear()
-        started = time.perf_counter()
-        report = reconcile_day(day=day)
-        seconds.append(time.perf_counter() - started)
-        _distinct([report])
+    reports, seconds = zip(*(_reconciled(day) for _ in range(2 * REPEATS + 1)), strict=True)
+    _distinct(reports)
     return {"seconds": median(seconds)}
 
 

@@ -48,7 +48,7 @@ def is_sound(pair: SeedPair, keys: Keyring | None = None) -> bool:
 @sensitive_variables()
 def unseal(pair: SeedPair) -> str:
     try:
-        return _decrypted(str(pair.sealed_seed), cipher())
+        return decrypted(str(pair.sealed_seed), cipher())
     except InvalidToken:
         raise SeedKeyError(
             f"The seed key in {key_source()} does not open the stored seed of {pair}. Put back the "
@@ -93,5 +93,5 @@ def reseal_seeds() -> tuple[int, list[SeedPair]]:
 # A bet opens its seed twice, to check it and to draw, and its player's next bet does so again.
 @lru_cache(maxsize=1024)
 @sensitive_variables()
-def _decrypted(sealed_seed: str, keys: MultiFernet) -> str:
+def decrypted(sealed_seed: str, keys: MultiFernet) -> str:
     return keys.decrypt(sealed_seed.encode()).decode()

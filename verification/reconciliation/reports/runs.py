@@ -29,7 +29,7 @@ PARTS_IN_FLIGHT = 8
 # After this long, a message counts as lost, and so does a worker that has not renewed its claim.
 PATIENCE = timedelta(seconds=20)
 # A task takes up no further part after this long, so that other tasks get their turn.
-SHIFT = timedelta(seconds=3)
+SHIFT = timedelta(seconds=6)
 
 
 def advance() -> list[int]:
