@@ -120,14 +120,14 @@ def _insertion(connection: BaseDatabaseWrapper, rows: Sequence[Model]) -> tuple[
 def _values(connection: BaseDatabaseWrapper, row: Model, fields: list[Field]) -> list[Any]:
     return [
         value
-        if type(value := getattr(row, field.attname)) in _taken_as_they_are(type(field))
+        if type(value := getattr(row, field.attname)) in _plain_types(type(field))  # type: ignore[arg-type]
         else field.get_db_prep_save(value, connection)
         for field in fields
     ]
 
 
 @cache
-def _taken_as_they_are(kind: type[Field]) -> set[type]:
+def _plain_types(kind: type[Field]) -> set[type]:
     """The types that such a field would only pass on, in five calls for each value."""
     if issubclass(kind, IntegerField | ForeignKey):
         return {int, NoneType}
