@@ -150,7 +150,11 @@ def _visits(keys: Keyring) -> dict[date, Visit]:
 def _note_visit(day: date, keys: Keyring, *, started_at: datetime, is_finished: bool) -> None:
     visit = Visit(date=day, started_at=started_at, is_finished=is_finished)
     visit.seal = _seal(visit, keys)
-    visit.save()
+    # In one statement, because a double click on a month's close notes the same day twice at once.
+    changing = ["started_at", "is_finished", "seal"]
+    Visit.objects.bulk_create(
+        [visit], update_conflicts=True, unique_fields=["date"], update_fields=changing
+    )
 
 
 def _seal(visit: Visit, keys: Keyring) -> int:
