@@ -37,3 +37,10 @@ def tap(page, selector):
     """Where it is now. A locator's own tap would scroll to it first."""
     box = page.locator(selector).bounding_box()
     page.touchscreen.tap(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+
+
+def read_first(control):
+    """On a phone, a control ignores taps for a moment after it appears."""
+    control.wait_for()
+    control.page.wait_for_timeout(700)
+    return control

@@ -9,6 +9,7 @@ from games.players.safer_play import set_reality_check
 from games.players.tokens import issue_token
 from games.roulette import services as roulette
 from games.rounds.rotation import rotate_for_player
+from tests.browser.phones import read_first
 from tests.browser.tables import sit_down, spin, spot
 from tests.browser.visitor import assert_accessible
 from tests.factories import PASSWORD
@@ -144,6 +145,7 @@ def test_time_played_runs_and_the_reality_check_interrupts(visitor, player):
     page.clock.fast_forward("01:05")
     expect(page.get_by_role("dialog")).to_contain_text(re.compile(r"15 min\s*Net result\s*−1.00"))
     assert_accessible(page)
+    read_first(page.get_by_role("dialog"))
     with page.expect_response("**/reality-check/answer/"):
         press(page, "Keep playing")
     expect(page.get_by_role("dialog")).to_be_hidden()

@@ -14,6 +14,7 @@ from games.players.models import Period
 from games.players.safer_play import set_loss_limit
 from games.rounds.rotation import rotate_for_house
 from games.seeds.models import Cause
+from tests.browser.phones import read_first
 from tests.browser.tables import SPINS, call, rotate, sit_down, spin, tamper, wait_until_idle
 from tests.browser.visitor import assert_accessible
 from tests.playing import active_pair, coming_faces, coming_pocket
@@ -64,7 +65,7 @@ def test_a_cheated_player_presses_one_button_and_a_stranger_convicts(new_visitor
     page.unroute_all()
     page.goto("/history/")
     file = tmp_path / "evidence.json"
-    evidence = download(page.get_by_role("button", name="Download the evidence"), file)
+    evidence = download(read_first(page.get_by_role("button", name="Download the evidence")), file)
     assert kinds_in(evidence)["round"] == 4
 
     stranger = new_visitor("phone")

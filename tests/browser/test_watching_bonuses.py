@@ -9,6 +9,7 @@ from games.core.cents import format_cents
 from games.notary.keyring import keyring
 from games.rules.bonus_definition import hash_of
 from games.seeds.vault import stream_of
+from tests.browser.phones import read_first
 from tests.browser.tables import buy, rotate, sit_down, tamper
 from tests.playing import active_pair
 from tests.publishing import SMALL_WHEEL, published
@@ -83,7 +84,7 @@ def test_a_changed_pick_or_definition_is_objected_to_and_convicts(desk, player):
         expect(page.locator("#alarms")).to_contain_text(sentence)
 
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download the evidence").click()
+        read_first(page.get_by_role("button", name="Download the evidence")).click()
     evidence, key_set = json.loads(download.value.path().read_text()), keyring().jwks()
     # As if the house had refused to sign an archive.
     receipts = [s for s in evidence["statements"] if claims_of(s, key_set)["kind"] != "archive"]

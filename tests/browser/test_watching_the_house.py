@@ -14,6 +14,7 @@ from games.rounds.rotation import reveal_due_pairs, rotate_for_house, rotate_for
 from games.seeds import lifecycle
 from games.seeds.models import Cause
 from games.storage import clock
+from tests.browser.phones import read_first
 from tests.browser.tables import SPINS, call, rotate, sit_down, spin, tamper
 from tests.browser.visitor import assert_accessible
 from tests.factories import PlayerFactory
@@ -55,7 +56,7 @@ def test_a_false_pocket_in_a_reply_is_named_on_every_page_until_dismissed(visito
     page.goto("/fairness/")
     expect_alarm(page, "Round 2")
     assert_accessible(page)
-    page.get_by_role("button", name="Dismiss").click()
+    read_first(page.get_by_role("button", name="Dismiss")).click()
     page.reload()
     expect(page.locator("[data-verdict]")).to_have_text(["failed", "verified here"])
     expect(page.locator("#alarms")).to_be_empty()
@@ -104,7 +105,7 @@ def test_a_reply_that_changes_the_bet_the_seed_or_reuses_a_nonce_is_loud_at_once
     tamper(page, SPINS, lambda reply: reply["bets"][0].update(key="n:2"), times=1)
     spin(page, "n:1")
     expect_alarm(page, "Round 1: You sent the bets")
-    page.get_by_role("button", name="Dismiss").click()
+    read_first(page.get_by_role("button", name="Dismiss")).click()
     tamper(page, SPINS, lambda reply: reply.update(nonce=1), times=1)
     spin(page, "n:1")
     expect_alarm(page, "Round 1: You were shown id")
@@ -146,7 +147,7 @@ def test_an_operators_reveal_is_told_on_every_page_until(desk, player, way):
         expect(page.locator("#checks h2")).to_be_in_viewport()
         expect(page.locator("#checks")).to_contain_text("An operator rotated your seeds")
     if way == "dismissed":
-        page.get_by_role("button", name="Dismiss").click()
+        read_first(page.get_by_role("button", name="Dismiss")).click()
     else:
         page.clock.run_for(6000)
     page.reload()
