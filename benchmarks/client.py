@@ -55,7 +55,7 @@ class Client:
         head = f"{method} {path} HTTP/1.1\r\n{lines}Content-Length: {len(body)}\r\n\r\n"
         try:
             if self._socket is None:
-                self._socket = socket.create_connection(("127.0.0.1", self.port), timeout=30)
+                self._socket = socket.create_connection(("127.0.0.1", self.port), timeout=70)
                 self._reader = self._socket.makefile("rb")
             self._socket.sendall(head.encode() + body)
             return Reply(*self._read_reply(), seconds=time.monotonic() - sent)

@@ -4,6 +4,7 @@ import argparse
 import json
 import sys
 import tempfile
+import traceback
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime, timedelta
@@ -90,13 +91,14 @@ class Drill:
         urls = {"database_url": self.database_url, "broker_url": self.redis.url}
         kill_reconciling_workers(self.workers, self.kills, **urls)
         self.park_rides_on_retired_pairs()
+        # Before most of the kills, since finance's download checks all of the play so far.
+        strains.stall_postgres()
+        strains.stall_redis()
+        strains.crowd_in()
         for turn in range(self.kills):
             self.kill_a_web_server(turn)
             self.kill_redis()
             self.kill_postgres()
-        strains.stall_postgres()
-        strains.stall_redis()
-        strains.crowd_in()
         for caller in self.busy:
             caller.should_stop.set()
             caller.join(120)
@@ -206,6 +208,8 @@ def main() -> int:
     try:
         results = run(kills=kills)
     except (DrillFailure, ServerMissing, TimeoutError) as failure:
+        if not isinstance(failure, ServerMissing):
+            traceback.print_exc()
         sys.exit(f"The drill did not finish. {failure}")
     for name, value in results.items():
         print(f"{name}: {value or 'none' if name == 'problems' else value}")
