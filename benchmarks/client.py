@@ -55,6 +55,7 @@ class Client:
         head = f"{method} {path} HTTP/1.1\r\n{lines}Content-Length: {len(body)}\r\n\r\n"
         try:
             if self._socket is None:
+                # Longer than the minute that the drill allows a download.
                 self._socket = socket.create_connection(("127.0.0.1", self.port), timeout=70)
                 self._reader = self._socket.makefile("rb")
             self._socket.sendall(head.encode() + body)
