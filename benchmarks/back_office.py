@@ -13,7 +13,7 @@ from typing import Any
 
 from benchmarks.client import Client
 from benchmarks.installation import Installation
-from benchmarks.report import Row
+from benchmarks.report import Row, linear_time_row
 from benchmarks.servers import Postgres
 from config import startup
 
@@ -58,10 +58,10 @@ def run(*, quick: bool) -> list[Row]:
         rows = [
             replace(_page_row("", clients, turns), work="The dashboard, at ten times the size"),
             replace(slowest, work=f"The worst of {len(paths)} empty filters: {slowest.work}"),
-            replace(_page_row(PART_OF_A_NAME, clients, turns), target="", met=None),
+            _page_row(PART_OF_A_NAME, clients, turns).without_target(),
             _rotation_row(*(_step(each, "rotate") for each in houses)),
         ]
-    return [replace(row, target="", met=None) for row in rows] if quick else rows
+    return [row.without_target() for row in rows] if quick else rows
 
 
 def _step(house: Installation, name: str) -> dict[str, Any]:
@@ -89,14 +89,9 @@ def _page_row(path: str, clients: list[Client], turns: int) -> Row:
 
 
 def _rotation_row(small: dict[str, Any], large: dict[str, Any]) -> Row:
-    growth = large["seconds"] / small["seconds"]
-    return Row(
-        work=f"Rotate all pairs of {large['players']:,} players",
-        measured=f"{large['seconds']:.1f} s",
-        baseline=f"{small['seconds']:.1f} s for {small['players']:,}",
-        ratio=f"{growth:.1f}×",
-        target="linear: at most 11×",
-        met=growth <= 11,
+    work = f"Rotate all pairs of {large['players']:,} players"
+    return linear_time_row(
+        work, large["seconds"], at_a_tenth=small["seconds"], tenth=small["players"]
     )
 
 

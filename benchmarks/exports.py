@@ -7,7 +7,6 @@ import tempfile
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from statistics import median
@@ -15,7 +14,8 @@ from urllib.request import Request, urlopen
 
 from benchmarks.houses import MB, House, Measured, peak_mb, take_step
 from benchmarks.installation import Installation
-from benchmarks.report import Row
+from benchmarks.reconciliation import reconciled
+from benchmarks.report import Row, flat_memory_row, linear_time_row
 from benchmarks.servers import Postgres
 from config import startup
 from verification.replay.audit.verdict import audit_pack
@@ -39,7 +39,7 @@ def run(*, quick: bool) -> list[Row]:
         with ThreadPoolExecutor(2) as loaders:
             large, middle, small = loaders.map(house, sizes, sizes.values())
         rows = [*_csv_rows(middle, large), *_pack_rows(small, middle)]
-    return [replace(row, target="", met=None) for row in rows] if quick else rows
+    return [row.without_target() for row in rows] if quick else rows
 
 
 def _csv_rows(small: House, large: House) -> list[Row]:
@@ -100,30 +100,19 @@ def _pack_rows(small: House, large: House) -> list[Row]:
             large.rounds,
         ):
             raise RuntimeError(f"Not every round was replayed: {before}, {after}")
-        growth, work = after["seconds"] / before["seconds"], f"{step.title()} the auditor's pack"
+        work = f"{step.title()} the auditor's pack of {large.rounds:,} rounds:"
         rows += [
-            Row(
-                work=f"{work} of {large.rounds:,} rounds: time",
-                measured=f"{after['seconds']:.1f} s",
-                baseline=f"{before['seconds']:.1f} s for {small.rounds:,}",
-                ratio=f"{growth:.1f}×",
-                target="linear: at most 11×",
-                met=growth <= 11,
+            linear_time_row(
+                f"{work} time", after["seconds"], at_a_tenth=before["seconds"], tenth=small.rounds
             ),
-            _memory_row(f"{work} of {large.rounds:,} rounds:", before, after, small.rounds),
+            _memory_row(work, before, after, small.rounds),
         ]
     return rows
 
 
 def _memory_row(work: str, before: Measured, after: Measured, rounds: int) -> Row:
-    growth = after["peak_mb"] / before["peak_mb"]
-    return Row(
-        work=f"{work} peak memory",
-        measured=f"{after['peak_mb']:.0f} MB",
-        baseline=f"{before['peak_mb']:.0f} MB for {rounds:,}",
-        ratio=f"{growth:.2f}×",
-        target="flat: at most 1.25×",
-        met=growth <= 1.25,
+    return flat_memory_row(
+        f"{work} peak memory", after["peak_mb"], smaller_mb=before["peak_mb"], smaller=rounds
     )
 
 
@@ -142,12 +131,7 @@ def _token(_: date) -> Measured:
 
 
 def _reconcile(day: date) -> Measured:
-    from verification.reconciliation.reports.days import reconcile_day
-
-    started = time.perf_counter()
-    if (report := reconcile_day(day=day)).status == "failed":
-        raise RuntimeError(f"The loaded day failed: {report.findings[:3]}")
-    return {"seconds": time.perf_counter() - started}
+    return {"seconds": reconciled(day)[1]}
 
 
 def _reveal(day: date) -> Measured:

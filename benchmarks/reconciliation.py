@@ -17,7 +17,7 @@ from typing import Any
 
 from benchmarks.houses import House, Measured, take_step
 from benchmarks.installation import Installation
-from benchmarks.report import Row
+from benchmarks.report import Row, flat_memory_row, linear_time_row
 from benchmarks.servers import Postgres, Redis, wait_for
 from config import startup
 
@@ -56,7 +56,7 @@ def run(*, quick: bool) -> list[Row]:
             _history_row(young, old, days),
         ]
     # A quick day is two or three parts: too few to share evenly, or to fill a part's memory.
-    return [replace(row, target="", met=None) for row in rows] if quick else rows
+    return [row.without_target() for row in rows] if quick else rows
 
 
 def _speed_row(measured: Measured, database: str, least: float | None = None) -> Row:
@@ -73,38 +73,28 @@ def _speed_row(measured: Measured, database: str, least: float | None = None) ->
 
 
 def _one_process_rows(small: Measured, large: Measured) -> list[Row]:
-    growth = large["seconds"] / small["seconds"]
-    memory = large["peak_mb"] / small["peak_mb"]
+    work, tenth = "Reconcile ten times the rounds:", small["rounds"]
+    memory = flat_memory_row(
+        f"{work} peak memory", large["peak_mb"], smaller_mb=small["peak_mb"], smaller=tenth
+    )
     return [
         _speed_row(large, "PostgreSQL", least=0.3),
-        Row(
-            work="Reconcile ten times the rounds: time",
-            measured=f"{large['seconds']:.2f} s",
-            baseline=f"{small['seconds']:.2f} s for {small['rounds']:,}",
-            ratio=f"{growth:.1f}×",
-            target="linear: at most 11×",
-            met=growth <= 11,
-        ),
-        Row(
-            work="Reconcile ten times the rounds: peak memory",
-            measured=f"{large['peak_mb']:.0f} MB",
-            baseline=f"{small['peak_mb']:.0f} MB for {small['rounds']:,}",
-            ratio=f"{memory:.2f}×",
-            target="under 300 MB, and flat: at most 1.25×",
-            met=large["peak_mb"] < 300 and memory <= 1.25,
+        linear_time_row(f"{work} time", large["seconds"], at_a_tenth=small["seconds"], tenth=tenth),
+        replace(
+            memory,
+            target=f"{memory.target}, under 300 MB",
+            met=memory.met and large["peak_mb"] < 300,
         ),
     ]
 
 
 def _worker_rows(house: House, alone: Measured) -> list[Row]:
-    measured = []
-    for count in (1, 2):
+    rows = []
+    for count, name in enumerate(("one Celery worker", "two Celery workers"), 1):
         with ExitStack() as workers:
             for _ in range(count):
                 workers.enter_context(house.installation.background("worker", "--concurrency=1"))
-            measured.append(house.measure(_SUITE, "workers"))
-    rows = []
-    for name, each in zip(("one Celery worker", "two Celery workers"), measured, strict=True):
+            each = house.measure(_SUITE, "workers")
         same = each["reports"] == alone["reports"] and len(each["reports"]) == 1
         ratio = each["seconds"] / each["alone"]
         rows.append(
@@ -137,7 +127,7 @@ def _history_row(young: House, old: House, days: int) -> Row:
 # The steps below run inside an installation, and import what needs Django once it is loaded.
 
 
-def _reconciled(day: date) -> tuple[Any, float]:
+def reconciled(day: date) -> tuple[Any, float]:
     """The report, and the seconds that it took in this process."""
     from games.notary.keyring import remembered_seal
     from games.seeds.vault import decrypted
@@ -147,11 +137,17 @@ def _reconciled(day: date) -> tuple[Any, float]:
     for cached in (open_seed, decrypted, remembered_seal):
         cached.cache_clear()  # A night's run starts without them too.
     started = time.perf_counter()
-    return reconcile_day(day=day), time.perf_counter() - started
+    return _sound(reconcile_day(day=day)), time.perf_counter() - started
+
+
+def _sound(report: Any) -> Any:
+    if report.status == "failed":
+        raise RuntimeError(f"The loaded day failed: {report.findings[:3]}")
+    return report
 
 
 def _alone(day: date) -> Measured:
-    turns = [(_digests_per_second(), *_reconciled(day)) for _ in range(REPEATS)]
+    turns = [(_digests_per_second(), *reconciled(day)) for _ in range(REPEATS)]
     rates, reports, seconds = zip(*turns, strict=True)
     return {
         "rounds": reports[0].rounds_replayed,
@@ -176,7 +172,7 @@ def _workers(day: date) -> Measured:
     import_module("config.celery")
     # The first run is not timed: it waits for the workers to start.
     rerun()
-    turns = [(rerun(), _reconciled(day)[1]) for _ in range(REPEATS)]
+    turns = [(rerun(), reconciled(day)[1]) for _ in range(REPEATS)]
     seconds, alone = map(median, zip(*turns, strict=True))
     reports = _distinct(Report.objects.filter(date=day))
     return {"seconds": seconds, "alone": alone, "reports": reports}
@@ -185,10 +181,9 @@ def _workers(day: date) -> Measured:
 def _night(day: date) -> Measured:
     from verification.reconciliation.reports.days import catch_up
 
-    _distinct(catch_up(until=day - timedelta(days=1)))
-    reports, seconds = zip(*(_reconciled(day) for _ in range(2 * REPEATS + 1)), strict=True)
-    _distinct(reports)
-    return {"seconds": median(seconds)}
+    for report in catch_up(until=day - timedelta(days=1)):
+        _sound(report)
+    return {"seconds": median(reconciled(day)[1] for _ in range(2 * REPEATS + 1))}
 
 
 def _digests_per_second() -> float:
@@ -205,8 +200,6 @@ def _distinct(reports: Iterable[Any]) -> list[str]:
     """A fingerprint for each different report among these."""
     contents = set()
     for report in reports:
-        if report.status == "failed":
-            raise RuntimeError(f"The loaded day failed: {report.findings[:3]}")
         stated = [report.status, report.rounds_replayed, report.figures, report.findings]
         contents.add(json.dumps(stated, sort_keys=True))
     return sorted(hashlib.sha256(content.encode()).hexdigest() for content in contents)

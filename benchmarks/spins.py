@@ -38,7 +38,7 @@ PAGES = {
 
 
 @dataclass(frozen=True)
-class House:
+class Served:
     port: int
     headers: dict[str, Any]
 
@@ -47,7 +47,7 @@ class House:
 class Load:
     """One kind of request to one house, measured in several turns."""
 
-    house: House
+    house: Served
     headers: Sequence[dict[str, str]]
     send: Callable[[Client], Reply]
     latencies: list[float] = field(default_factory=list)
@@ -101,7 +101,7 @@ def run(*, quick: bool) -> list[Row]:
         with ThreadPoolExecutor(2) as threads:
             visitors = list(threads.map(_load, houses, (10 * rounds, rounds, rounds)))
         large, small, sqlite = (
-            House(stack.enter_context(house.web(f"--web-processes={processes}")).port, headers)
+            Served(stack.enter_context(house.web(f"--web-processes={processes}")).port, headers)
             for house, processes, headers in zip(houses, (2, 2, 1), visitors, strict=True)
         )
         # These go first: bets add rounds, and would close the gap between the two sizes.
@@ -140,15 +140,15 @@ def _load(house: Installation, rounds: int) -> dict[str, Any]:
     return json.loads(house.module("benchmarks.measured_house.visitors", CLIENTS))
 
 
-def _bets(house: House, path: str, body: object) -> Load:
+def _bets(house: Served, path: str, body: object) -> Load:
     return Load(house, house.headers["tokens"], lambda c: c.post(path, body, key=uuid.uuid4().hex))
 
 
-def _spins(house: House) -> Load:
+def _spins(house: Served) -> Load:
     return _bets(house, "/api/v1/roulette/spins/", TWO_KEYS)
 
 
-def _flips(house: House) -> Load:
+def _flips(house: Served) -> Load:
     """Each player rides until the ride ends. About half of the flips are first ones, and buy it."""
     open_rides: dict[str, Any] = {}
 
@@ -165,11 +165,11 @@ def _flips(house: House) -> Load:
     return Load(house, house.headers["tokens"], flip)
 
 
-def _empty_view(house: House) -> Load:
+def _empty_view(house: Served) -> Load:
     return Load(house, [{}] * CLIENTS, lambda client: client.get("/empty/"))
 
 
-def _page(house: House, visitor: str, path: str) -> Load:
+def _page(house: Served, visitor: str, path: str) -> Load:
     return Load(house, [house.headers[visitor]], lambda client: client.get(path))
 
 
@@ -181,7 +181,7 @@ def _in_turns(loads: Sequence[Load], turns: int, seconds: float) -> None:
 
 
 def _median_run(
-    house: House, turns: int, figure: Callable[[Load, Load], float], style: str
+    house: Served, turns: int, figure: Callable[[Load, Load], float], style: str
 ) -> tuple[Row, float, int]:
     """Of several runs of spins and the empty view: the median, its figure, and all runs' errors."""
     runs = [(_spins(house), _empty_view(house)) for _ in range(RUNS)]
@@ -194,7 +194,7 @@ def _median_run(
     return row, figure(spins, empty), sum(load.errors for loads in runs for load in loads)
 
 
-def _share_of_empty_view(house: House, turns: int) -> Row:
+def _share_of_empty_view(house: Served, turns: int) -> Row:
     row, share, errors = _median_run(house, turns, lambda a, b: a.rate / b.rate, "{:.1%}")
     return replace(
         row,
@@ -204,7 +204,7 @@ def _share_of_empty_view(house: House, turns: int) -> Row:
     )
 
 
-def _slowest_spins(house: House, turns: int) -> Row:
+def _slowest_spins(house: Served, turns: int) -> Row:
     def spread(spins: Load, _: Load) -> float:
         p50, p99 = spins.p50_p99
         return p99 / p50
@@ -218,7 +218,7 @@ def _slowest_spins(house: House, turns: int) -> Row:
     )
 
 
-def _other_games(house: House, turns: int) -> list[Row]:
+def _other_games(house: Served, turns: int) -> list[Row]:
     empty = _empty_view(house)
     games = {
         "Koban flips": _flips(house),
