@@ -18,6 +18,8 @@ from django.db.migrations.exceptions import MigrationSchemaMissing
 from django.db.migrations.executor import MigrationExecutor
 from psycopg.errors import InsufficientPrivilege
 
+from config.supervisor import say
+
 _START_LOCK = int.from_bytes(b"fairhous")
 
 
@@ -86,7 +88,7 @@ def prepare_database(*, migrate: bool | None = None) -> None:
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):
         if not (migrate or (migrate is None and not settings.FAIRHOUSE_PRODUCTION)):
             raise ImproperlyConfigured("The database needs migrating: run `fairhouse migrate`.")
-        print("fairhouse: migrating the database", file=sys.stderr, flush=True)
+        say("migrating the database")
         call_command("migrate", interactive=False, verbosity=0)
     check_seed_key()
 

@@ -1,5 +1,3 @@
-import json
-
 from django.urls import reverse
 from drf_spectacular.utils import OpenApiExample, OpenApiParameter, extend_schema
 from rest_framework.request import Request
@@ -9,7 +7,7 @@ from games.bonus import jobs, library, results
 from games.bonus.base_forms import JsonForm
 from games.bonus.engine import limits
 from games.bonus.engine.numbers import cell_text
-from games.bonus.engine.parsing import Source, bonus_document, parse_bonus
+from games.bonus.engine.parsing import Source, bonus_text, parse_bonus
 from games.bonus.engine.question import ask
 from games.bonus.models import PENDING, JobStatus, Pricing
 from games.bonus.orders import Order
@@ -61,7 +59,7 @@ class PassportsView(ApiView):
         try:
             return Response(results.work_out(Source(bonus), question).passport)
         except limits.TooMuchWork:
-            text = json.dumps(bonus_document(bonus), ensure_ascii=False, separators=(",", ":"))
+            text = bonus_text(bonus)
             options["at"] = "; ".join(map(cell_text, question.at))
             order = Order(version=1, options=options, text=text)
             job = jobs.enqueue(

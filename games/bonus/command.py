@@ -18,6 +18,7 @@ from games.bonus.sheets.files import check_size, file_text
 from games.bonus.sheets.tables import read_table
 from games.bonus.sheets.workbooks import is_workbook
 from games.bonus.terminal import print_passport, progress_bar
+from games.core.files import read_file
 from games.core.refusals import Refusal
 
 _BAD_INPUT, _INTERRUPTED = 2, 130
@@ -87,7 +88,7 @@ def _run(options: argparse.Namespace) -> None:
         seed=options.seed,
         target_rtp=options.target_rtp,
     )
-    source = _source(read_file(options.file), options)
+    source = _source(read_file(options.file, limits.MAX_FILE_BYTES), options)
     with progress_bar() as progress:
         passport, distribution = price(source, question, progress=progress)
     if options.csv:
@@ -102,16 +103,6 @@ def _run(options: argparse.Namespace) -> None:
         sys.stdout.write(passport_json(passport))
     else:
         print_passport(passport)
-
-
-def read_file(name: str) -> bytes:
-    try:
-        if name == "-":
-            return sys.stdin.buffer.read(limits.MAX_FILE_BYTES + 1)
-        with Path(name).open("rb") as file:
-            return file.read(limits.MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise invalid(f"Cannot read {name}: {error.strerror}.") from None
 
 
 def _source(data: bytes, options: argparse.Namespace) -> Source:

@@ -19,7 +19,7 @@ from games.bonus.sheets.choices import Unsettled
 from games.bonus.starters import starters
 from games.core.refusals import Code, Refusal
 from games.web.middleware import accepts_body_up_to
-from games.web.throttles import client_address, throttle
+from games.web.throttles import requester, throttle
 
 TABS = [(form.slug, form.title) for form in FORMS.values()]
 # Room for a file somewhat past its limit, so that the form itself can say so and keep its entries.
@@ -40,7 +40,7 @@ def lab(request: HttpRequest, slug: str = FreeSpinsForm.slug) -> HttpResponse:
     _check_entries(request)
     kept = _kept(request)
     try:
-        throttle("odds", _who(request))
+        throttle("odds", requester(request))
     except Refusal as refusal:
         form = FORMS[slug](request.POST, _stand_in(kept))
         form.refuse(refusal)
@@ -94,7 +94,7 @@ def visible_pricing(
     request: HttpRequest, id: UUID | str, scope: str = "read", shared: bool = False
 ) -> Pricing:
     """With `shared`, `id` is the key of a public link."""
-    throttle(scope, _who(request))
+    throttle(scope, requester(request))
     if shared:
         return library.find_shared(key=id)
     return library.find(pricing_id=id, viewer_id=request.user.pk)
@@ -155,10 +155,6 @@ def _as_json(request: HttpRequest, pricing: Pricing) -> HttpResponse:
     text = json.dumps(document, indent=2, ensure_ascii=False)
     form.initial = pricing.order["options"] | {"text": text}
     return _form_page(request, form)
-
-
-def _who(request: HttpRequest) -> object:
-    return request.user.pk or client_address(request)
 
 
 def _form_page(request: HttpRequest, form: LabForm, status: int = 200) -> HttpResponse:

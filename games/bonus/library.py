@@ -13,6 +13,7 @@ from games.bonus.models import PENDING, JobStatus, Pricing, UploadPart
 from games.bonus.orders import Order, Upload
 from games.core.refusals import Code, Refusal
 from games.storage import clock
+from games.storage.paging import slices
 
 KEPT_FOR = timedelta(hours=24)
 MAX_SAVED = 100
@@ -144,8 +145,7 @@ def _bytes_in(pricings: QuerySet[Pricing]) -> int:
 
 
 def _packed(content: bytes) -> Iterator[bytes]:
-    for start in range(0, len(content), _UPLOAD_PART_BYTES):
-        yield zlib.compress(content[start : start + _UPLOAD_PART_BYTES], 1)
+    return (zlib.compress(part, 1) for part in slices(content, _UPLOAD_PART_BYTES))
 
 
 def _no_room() -> Refusal:

@@ -10,6 +10,7 @@ from games.bonus import library, report
 from games.bonus.engine.parsing import Source
 from games.bonus.engine.question import Question
 from games.bonus.models import DistributionPart, JobStatus, Pricing
+from games.storage.paging import slices
 
 # NumPy is imported where it is used: most processes that load this module never price anything.
 if TYPE_CHECKING:
@@ -38,10 +39,7 @@ def store(pricing: Pricing, priced: "Priced", keep_alive: Callable[[], None]) ->
     passport, wins = priced
     texts = {"passport_json": json.dumps(passport), "charts_json": json.dumps(chart_data(wins))}
     rows = np.column_stack((wins.wins, wins.chances, wins.tails[:-1]))
-    parts = [
-        zlib.compress(rows[start : start + _ROWS_PER_PART].data, 1)
-        for start in range(0, len(rows), _ROWS_PER_PART)
-    ]
+    parts = [zlib.compress(part.data, 1) for part in slices(rows, _ROWS_PER_PART)]
     size = sum(map(len, parts)) + sum(map(len, texts.values()))
     library.make_room(owner_id=pricing.owner_id, size_bytes=size, sparing=[pricing.id])
     for number, packed in enumerate(parts):

@@ -26,7 +26,7 @@ from games.core.cents import display_cents, format_cents
 from games.core.refusals import Code, Refusal, quoted
 from games.house.events import record_event
 from games.house.models import Table
-from games.house.reasons import clean_reason
+from games.house.reasons import clean_name, clean_reason
 from games.notary.keyring import keyring
 from games.players.models import Player
 from games.rounds.contract import GAMES
@@ -64,7 +64,7 @@ def draft_game(
     price: Fraction | None = None,
 ) -> BonusGame:
     """The game, unsaved. Solving can take seconds, so call this outside any transaction."""
-    name = _clean_name(name or bonus.name or slug)
+    name = clean_name(name or bonus.name or slug, of="game", longest=MAX_NAME_LENGTH)
     _check_slug(slug)
     stakes = _clean_stakes(stakes_cents)
     if not (price := price or bonus.buy_price):
@@ -182,16 +182,6 @@ def _record(
         reason=clean_reason(reason),
         after=facts,
     )
-
-
-def _clean_name(typed: str) -> str:
-    name = " ".join(typed.split())
-    if not (1 <= len(name) <= MAX_NAME_LENGTH and name.isprintable()):
-        detail = (
-            f"A game's name has 1 to {MAX_NAME_LENGTH} printable characters, not {quoted(name)}."
-        )
-        raise Refusal(Code.INVALID_REQUEST, detail)
-    return name
 
 
 def _check_slug(slug: str) -> None:

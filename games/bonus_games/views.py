@@ -14,7 +14,7 @@ from games.bonus_games.rulebook import Rulebook
 from games.bonus_games.words import AtStake
 from games.core.cents import format_cents, parse_stake
 from games.core.refusals import Refusal
-from games.house.models import Table
+from games.house.models import USUAL_STAKE_CENTS, Table
 from games.players.models import Player
 from games.rounds.views import (
     player_page,
@@ -27,7 +27,6 @@ from games.rules import bonus
 from games.web.downloads import download
 from games.web.throttles import throttle
 
-_USUAL_STAKE_CENTS = 1_00
 _ROWS_PER_PAGE = 300
 _LONGEST_DEFINITION_SHOWN = 20_000
 
@@ -122,7 +121,7 @@ def _stakes(game: BonusGame, limits: Table) -> dict[str, int]:
 
 
 def _chosen(stakes: dict[str, int], wanted: object) -> str:
-    return min(stakes, key=lambda text: (text != wanted, abs(stakes[text] - _USUAL_STAKE_CENTS)))
+    return min(stakes, key=lambda text: (text != wanted, abs(stakes[text] - USUAL_STAKE_CENTS)))
 
 
 def _why_closed(game: BonusGame, is_open: bool, limits: Table) -> str:

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 from games.bonus_games.models import BonusGame
+from games.bonus_games.words import title_of
 from games.core.messages import Message
 from games.core.refusals import Code, Refusal
 from games.rounds.working import Asked, Working
@@ -18,12 +19,6 @@ from games.web.typed_amounts import typed_cents
 
 DRAWS_LISTED_AT_ONCE = 100
 _PLACES = 6
-_KINDS = {
-    "free_spins": Message("Free spins"),
-    "sticky": Message("Sticky spins"),
-    "hold_and_spin": Message("Hold & Spin"),
-    "wheel": Message("Wheel"),
-}
 
 
 class _Watched(Seeded):
@@ -124,7 +119,7 @@ def _subject(step: Step) -> str:
             return Message("Respin %(number)s, cell %(cell)s", number=number, cell=cell + 1)
         case {"kind": "retrigger"}:
             return Message("Retrigger")
-    return _KINDS["wheel"]
+    return Message("Wheel")
 
 
 def _comparison(
@@ -152,7 +147,7 @@ def _wins(steps: list[Step]) -> Iterator[tuple[str, str]]:
         if end["is_capped"]:
             text = f"min({text}, {win})"
         inner = win
-        title = Message("Win: %(kind)s", kind=_KINDS[kind])
+        title = Message("Win: %(kind)s", kind=title_of(kind))
         yield title, text if text == str(win) else f"{text} = {win}"
 
 

@@ -18,6 +18,8 @@ from games.storage import clock
 
 # Ten million: even a top Koban ride on such a stake stays far inside what amounts can hold.
 MAX_SETTING_CENTS = 10**9
+# What a table offers first, where its limits allow.
+USUAL_STAKE_CENTS = 1_00
 _AT_LEAST_A_CENT = [MinValueValidator(1), MaxValueValidator(MAX_SETTING_CENTS)]
 
 

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_safe
 from games.core.cents import format_cents, parse_cents, parse_stake
 from games.core.messages import Message
 from games.core.refusals import Code, Refusal
-from games.house.models import Table
+from games.house.models import USUAL_STAKE_CENTS, Table
 from games.koban import services
 from games.koban.ladder import ladder
 from games.players.models import Player
@@ -26,8 +26,6 @@ from games.rules import koban
 from games.rules.versions import newest, versions_of
 from games.web.throttles import throttle
 from games.web.typed_amounts import typed_cents
-
-_USUAL_STAKE_CENTS = 1_00
 
 
 @player_page("GET", "POST")
@@ -48,7 +46,7 @@ def table(request: HttpRequest, player: Player) -> HttpResponse:
     ride = open_rounds(player.pk).get(koban.GAME)
     if ride is None and typed_stake is None:
         ride = next(iter(recent_rounds(player, game=koban.GAME, count=1)), None)
-    usual_cents = min(max(_USUAL_STAKE_CENTS, limits.min_stake_cents), limits.max_stake_cents)
+    usual_cents = min(max(USUAL_STAKE_CENTS, limits.min_stake_cents), limits.max_stake_cents)
     stake_cents = parse_cents(ride["stake"]) if ride else typed_stake or usual_cents
     is_open = ride is not None and ride["status"] == "open"
     rules = newest(koban.KobanRules)
@@ -85,8 +83,8 @@ def table(request: HttpRequest, player: Player) -> HttpResponse:
 def rules(request: HttpRequest) -> HttpResponse:
     rules = newest(koban.KobanRules)
     context = {
-        "rungs": ladder(rules, _USUAL_STAKE_CENTS),
-        "stake_cents": _USUAL_STAKE_CENTS,
+        "rungs": ladder(rules, USUAL_STAKE_CENTS),
+        "stake_cents": USUAL_STAKE_CENTS,
         "price": rules.flip_price,
         "max_flips": koban.MAX_FLIPS,
         "idle_days": services.ABANDONED_AFTER.days,

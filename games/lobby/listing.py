@@ -2,20 +2,19 @@
 
 import re
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 from django.db.models import Q, QuerySet
 
 from games.core.messages import Message
 from games.core.refusals import Code, Refusal
+from games.storage.clock import from_microseconds, microseconds
 from games.storage.paging import after, key_of
 
 PAGE_SIZE = 25
 # A filter that few rows match must not make one page read them all.
 SEARCHED_AT_ONCE = 5000
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_MICROSECOND = timedelta(microseconds=1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,11 +41,11 @@ def page_of(
     found = list(rows[: PAGE_SIZE + 1])
     if len(found) > PAGE_SIZE:
         edge = key_of(found[PAGE_SIZE - 1], order)
-    return Page(found[:PAGE_SIZE], edge and f"{(edge[0] - _EPOCH) // _MICROSECOND}-{edge[1]}")
+    return Page(found[:PAGE_SIZE], edge and f"{microseconds(edge[0])}-{edge[1]}")
 
 
 def _key(cursor: str) -> tuple[datetime, int]:
     if not (parts := re.fullmatch(r"([0-9]{1,17})-([0-9]{1,18})", cursor)):
         detail = Message("This link is damaged. Start from the newest page.")
         raise Refusal(Code.INVALID_REQUEST, detail)
-    return _EPOCH + int(parts[1]) * _MICROSECOND, int(parts[2])
+    return from_microseconds(int(parts[1])), int(parts[2])

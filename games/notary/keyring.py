@@ -6,7 +6,7 @@ import secrets
 import struct
 from base64 import urlsafe_b64encode
 from collections.abc import Callable, Iterable
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
@@ -23,15 +23,7 @@ from games.notary.seed_key import SeedKeyError, key_source, wrapping_cipher
 from games.players.locking import current_lock
 from games.players.models import Player
 from games.storage import clock
-
-_EPOCH, _MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
-
-
-def microseconds(moment: object) -> int:
-    if not isinstance(moment, datetime):
-        raise TypeError(f"{type(moment).__name__} is not JSON.")
-    return (moment - _EPOCH) // _MICROSECOND
-
+from games.storage.clock import microseconds
 
 # What a seal covers is this JSON, so it can never change.
 sealed_text = json.JSONEncoder(separators=(",", ":"), sort_keys=True, default=microseconds).encode

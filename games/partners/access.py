@@ -11,7 +11,7 @@ from django.views.decorators.debug import sensitive_variables
 
 from games.core.refusals import Code, Refusal, quoted
 from games.house.events import record_event
-from games.house.reasons import clean_reason
+from games.house.reasons import clean_name, clean_reason
 from games.notary.keyring import keyring
 from games.partners.models import MAX_NAME_LENGTH, Key, Launch, Partner
 from games.partners.origins import clean_origins
@@ -32,7 +32,9 @@ def add_partner(
     *, name: str, origins: Iterable[str], actor: Player | None, reason: str
 ) -> tuple[Partner, str]:
     """The partner and its key, whose text exists only in this return value."""
-    partner = Partner(name=_clean_name(name), origins=clean_origins(origins))
+    partner = Partner(
+        name=clean_name(name, of="partner", longest=MAX_NAME_LENGTH), origins=clean_origins(origins)
+    )
     _save(partner)
     key, text = _make_key(partner)
     _record("partner_added", partner, actor, reason, after=_details(partner) | {"key": str(key)})
@@ -45,7 +47,10 @@ def change_partner(
 ) -> None:
     partner = lock_partner(partner_id)
     before = _details(partner)
-    partner.name, partner.origins = _clean_name(name), clean_origins(origins)
+    partner.name, partner.origins = (
+        clean_name(name, of="partner", longest=MAX_NAME_LENGTH),
+        clean_origins(origins),
+    )
     _save(partner)
     _record("partner_changed", partner, actor, reason, before=before, after=_details(partner))
 
@@ -103,14 +108,6 @@ def _end_keys(keys: QuerySet[Key], *, by: datetime) -> None:
 def _seal(key: Key) -> int:
     """Without it, whoever can write to the database could give themselves a key, and deposit."""
     return keyring().seal_values("partner key", key.digest, key.partner_id, key.ends_at)
-
-
-def _clean_name(text: str) -> str:
-    name = text.strip()
-    if not (1 <= len(name) <= MAX_NAME_LENGTH and name.isprintable()):
-        detail = f"A partner's name has 1 to {MAX_NAME_LENGTH} printable characters."
-        raise Refusal(Code.INVALID_REQUEST, detail)
-    return name
 
 
 def _save(partner: Partner) -> None:

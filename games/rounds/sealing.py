@@ -7,8 +7,9 @@ from typing import NamedTuple
 from games.core.fields import Record
 from games.core.messages import Message
 from games.core.refusals import Code, Refusal
-from games.notary.keyring import Keyring, microseconds, sealed_numbers, sealed_text
+from games.notary.keyring import Keyring, sealed_numbers, sealed_text
 from games.rounds.models import Round
+from games.storage.clock import microseconds
 
 
 class Content(NamedTuple):
@@ -21,8 +22,8 @@ class Content(NamedTuple):
 def round_seal(r: Round, content: Content, keys: Keyring) -> int:
     """Of its id, eight numbers, two JSON values and its wagers' times, one after another."""
     unset = r.payout_cents is None, r.settled_at is None
-    amounts = r.stake_cents, 0 if unset[0] else r.payout_cents, r.balance_after_cents
-    times = microseconds(r.created_at), 0 if unset[1] else microseconds(r.settled_at)
+    amounts = r.stake_cents, r.payout_cents or 0, r.balance_after_cents
+    times = microseconds(r.created_at), 0 if r.settled_at is None else microseconds(r.settled_at)
     numbers = sealed_numbers(r.player_id, r.pair_id, r.nonce, *amounts, *times)
     text = sealed_text([r.game, r.rules_version, *unset]) + sealed_text(content.details)
     wager_times = sealed_numbers(*map(microseconds, content.wager_times))

@@ -8,6 +8,7 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 from django.utils import timezone
 
+_EPOCH, _MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 _fixed: ContextVar[datetime | None] = ContextVar("fixed_time", default=None)
 
 
@@ -36,6 +37,15 @@ def day_start(day: date) -> datetime:
 def day_bounds(day: date) -> tuple[datetime, datetime]:
     """Midnight to midnight in UTC, so 23 or 25 hours apart when the clocks change."""
     return day_start(day), day_start(day + timedelta(days=1))
+
+
+def microseconds(moment: datetime) -> int:
+    """Since 1970, and exact, as `timestamp` is not."""
+    return (moment - _EPOCH) // _MICROSECOND
+
+
+def from_microseconds(count: int) -> datetime:
+    return _EPOCH + count * _MICROSECOND
 
 
 def iso_utc(moment: datetime | None) -> str | None:

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from django.db.models import Q, QuerySet
 
 M = TypeVar("M")
+Sliceable = TypeVar("Sliceable", bound=Any)
 Rows = TypeVar("Rows", bound=QuerySet[Any, Any])
 
 
@@ -23,6 +24,10 @@ def keyset_pages(
         if len(page) < size:
             return
         page = list(after(rows, order, key_of(page[-1], order))[:size])
+
+
+def slices(rows: Sliceable, size: int) -> Iterator[Sliceable]:
+    return (rows[start : start + size] for start in range(0, len(rows), size))
 
 
 def key_of(row: object, order: Sequence[str]) -> list[Any]:

@@ -5,11 +5,11 @@ from functools import lru_cache
 from games.notary.keyring import (
     Keyring,
     keyring,
-    microseconds,
     remembered_seal,
     sealed_numbers,
     sealed_text,
 )
+from games.storage.clock import microseconds
 from games.wallet.models import Transfer, Wallet
 
 

@@ -62,6 +62,11 @@ def client_address(request: HttpRequest) -> str:
     return request.META.get("REMOTE_ADDR", "")
 
 
+def requester(request: HttpRequest) -> object:
+    """The account, or the address of someone who is signed out."""
+    return request.user.pk or client_address(request)
+
+
 limiter = cache(Limiter)
 _rate = cache(parse)
 

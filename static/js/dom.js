@@ -8,3 +8,10 @@ export function element(tag, attributes = {}, ...children) {
   node.append(...children);
   return node;
 }
+
+/** Text that is there already is left alone, or a screen reader would announce it again. */
+export function write(selector, text, within = document) {
+  for (const node of within.querySelectorAll(selector)) {
+    if (node.textContent !== text) node.textContent = text;
+  }
+}

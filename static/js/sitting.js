@@ -2,7 +2,7 @@
 
 import { displayed, signed } from "./amounts.js";
 import { freshPage } from "./api.js";
-import { byId } from "./dom.js";
+import { byId, write } from "./dom.js";
 import { gettext } from "./i18n.js";
 import { player, playerOn } from "./player.js";
 import { ignoreStrayTaps } from "./taps.js";
@@ -17,12 +17,6 @@ function adopt(state) {
   idleAt = inSeconds(state.secondsUntilIdle);
   checkAt = inSeconds(state.secondsUntilCheck ?? Infinity);
   showAmounts();
-}
-
-function write(selector, text) {
-  for (const node of document.querySelectorAll(selector)) {
-    if (node.textContent !== text) node.textContent = text;
-  }
 }
 
 function showAmounts() {

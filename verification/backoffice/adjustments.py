@@ -8,7 +8,7 @@ from games.core.refusals import Code, Refusal
 from games.house.access import refuse_if_closed, subject_of
 from games.house.events import record_event
 from games.house.models import MAX_SETTING_CENTS
-from games.house.reasons import clean_reason
+from games.house.reasons import clean_reason, optional_note
 from games.players.models import Player
 from games.rounds.betting import Seat, take_seat
 from games.wallet.services import adjust, refuse_unless_covered
@@ -46,7 +46,7 @@ def approve_adjustment(*, adjustment: Adjustment, actor: Player, note: str = "")
     if actor.pk == adjustment.requested_by_id:
         detail = "You asked for this adjustment, so another staff member must approve it."
         raise Refusal(Code.FORBIDDEN, detail)
-    note = note.strip() and clean_reason(note, name="note")
+    note = optional_note(note)
     with _deciding(adjustment, Decision.APPROVED, actor, note) as seat:
         adjust(seat.wallet, cents=adjustment.amount_cents, reason=adjustment.reason, at=seat.now)
 

@@ -15,7 +15,7 @@ from games.seeds.models import SeedPair, State
 from verification.backoffice.cells import list_url, month_url, page_url
 from verification.backoffice.models import Adjustment, Decision, Rotation
 from verification.reconciliation.models import Report
-from verification.reconciliation.reports import overview, recheck
+from verification.reconciliation.reports import overview, recheck, schedule
 from verification.reviews.models import Review, ReviewStatus
 
 MOST_COUNTED = 999
@@ -45,7 +45,7 @@ def _reports(member: Player) -> Iterator[Item]:
     for report in overview.unresolved_reports():
         text = f"The report of {report.date} says “{report.status}”: record what you find"
         yield Item(text, report.get_absolute_url(), urgent=True)
-    if overdue := overview.overdue_days():
+    if overdue := schedule.days_without_report():
         text = f"Days without a report: {len(overdue)}, from {overdue[0]}"
         yield Item(text, month_url(overdue[0]), urgent=True)
     if overdue := recheck.overdue_days():

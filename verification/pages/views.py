@@ -21,7 +21,7 @@ from games.web.downloads import download
 from games.web.errors import status_of
 from games.web.languages import script_messages
 from games.web.middleware import accepts_body_up_to
-from games.web.throttles import client_address, throttle
+from games.web.throttles import requester, throttle
 from verification.pages.offline import offline_page
 from verification.pages.working import work_out, workings
 from verification.replay.archive import read_archive, verify_archive
@@ -47,7 +47,7 @@ def verify(request: HttpRequest) -> HttpResponse:
     is_upload, status = request.method == "POST", 200
     try:
         if is_upload or "server_seed" in request.GET:
-            throttle("verify", request.user.pk or client_address(request))
+            throttle("verify", requester(request))
             if is_upload:
                 uploads = _uploaded(request)
                 files = [_checked(file, MAX_UPLOAD_STATEMENTS // len(uploads)) for file in uploads]
@@ -75,7 +75,7 @@ def own_pair(request: HttpRequest, player: Player, server_seed_hash: str) -> Htt
 
 @require_safe
 def offline(request: HttpRequest) -> HttpResponseBase:
-    throttle("download", request.user.pk or client_address(request))
+    throttle("download", requester(request))
     page = offline_page(script_messages(request, get_language()).text).encode()
     return download("fairhouse-verifier.html", [page], "text/html; charset=utf-8")
 

@@ -10,10 +10,12 @@ from rich.console import Console
 from rich.progress import Progress
 
 from games.core.cents import format_cents
+from games.core.files import read_file
 from games.core.refusals import Refusal
+from verification.replay.archive import MAX_ARCHIVE_BYTES
 from verification.replay.audit.reading import Problems
 from verification.replay.audit.verdict import Audit, audit_pack
-from verification.replay.command import UNUSABLE, VERIFIED, WRONG, read_file
+from verification.replay.command import UNUSABLE, VERIFIED, WRONG
 from verification.replay.signatures import read_keys
 
 _AMOUNTS = {
@@ -38,7 +40,7 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     options = parser.parse_args(arguments)
     try:
-        keys = read_keys(read_file(options.keys))
+        keys = read_keys(read_file(options.keys, MAX_ARCHIVE_BYTES))
         is_watched = sys.stderr.isatty()
         with Progress(console=Console(stderr=True), transient=True, disable=not is_watched) as bar:
             task = bar.add_task("Auditing", total=1)

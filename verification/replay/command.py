@@ -3,9 +3,9 @@
 import argparse
 import json
 import sys
-from pathlib import Path
 
-from games.core.refusals import Code, Refusal
+from games.core.files import read_file
+from games.core.refusals import Refusal
 from games.rules.outcomes import outcomes
 from verification.replay.archive import MAX_ARCHIVE_BYTES, Problem, read_archive, verify_archive
 
@@ -50,7 +50,7 @@ def _show_outcomes(options: argparse.Namespace) -> int:
 
 
 def _check_archive(options: argparse.Namespace) -> int:
-    verdict = verify_archive(read_archive(read_file(options.file)))
+    verdict = verify_archive(read_archive(read_file(options.file, MAX_ARCHIVE_BYTES)))
     if options.json:
         _print_json(verdict.rounds, verdict.problems, has_more=verdict.has_more_problems)
     elif verdict.verified:
@@ -67,17 +67,6 @@ def _check_archive(options: argparse.Namespace) -> int:
             place = "archive" if problem.nonce is None else f"nonce {problem.nonce}"
             print(f"  {place}: {problem.detail}")
     return VERIFIED if verdict.verified else WRONG
-
-
-def read_file(name: str) -> bytes:
-    """Reads one byte past the limit, so that the caller can tell that it was passed."""
-    if name == "-":
-        return sys.stdin.buffer.read(MAX_ARCHIVE_BYTES + 1)
-    try:
-        with Path(name).open("rb") as file:
-            return file.read(MAX_ARCHIVE_BYTES + 1)
-    except OSError as error:
-        raise Refusal(Code.INVALID_REQUEST, f"{name}: {error.strerror}.") from None
 
 
 def _print_json(rounds: int, problems: list[Problem], *, has_more: bool = False) -> None:

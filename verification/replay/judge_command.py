@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
+from games.core.files import read_file
 from games.core.jsontext import parse_json
 from games.core.refusals import Code, Refusal
 from verification.replay.archive import MAX_ARCHIVE_BYTES
-from verification.replay.command import UNUSABLE, VERIFIED, WRONG, read_file
+from verification.replay.command import UNUSABLE, VERIFIED, WRONG
 from verification.replay.evidence import MAX_STATEMENTS, Judgement, judge
 from verification.replay.signatures import read_keys
 
@@ -31,7 +32,7 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     options = parser.parse_args(arguments)
     try:
-        keys = read_keys(read_file(options.keys))
+        keys = read_keys(read_file(options.keys, MAX_ARCHIVE_BYTES))
         judgement = judge(_read_evidence(options.evidence), keys)
     except Refusal as refusal:
         if options.json:
@@ -48,7 +49,7 @@ def main(arguments: list[str]) -> int:
 
 
 def _read_evidence(name: str) -> Any:
-    data = read_file(name)
+    data = read_file(name, MAX_ARCHIVE_BYTES)
     # Parsing takes memory by the value, and a statement has no comma or bracket in it.
     if len(data) > MAX_ARCHIVE_BYTES or sum(map(data.count, b",[{")) > 2 * MAX_STATEMENTS:
         most = f"{MAX_ARCHIVE_BYTES >> 20} MB and {MAX_STATEMENTS:,} statements"

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from games.core.refusals import Code, Refusal
 from games.house.access import block_player
 from games.house.events import record_event
-from games.house.reasons import clean_reason
+from games.house.reasons import clean_reason, optional_note
 from games.players.locking import lock_player
 from games.players.models import Player
 from games.storage import clock
@@ -15,7 +15,7 @@ from verification.reviews.verdicts import replay_verdict
 
 
 def approve_payout(*, review: Review, actor: Player, note: str = "") -> None:
-    note = note.strip() and clean_reason(note, name="note")
+    note = optional_note(note)
     with _moving(
         review, ReviewStatus.WAITING, ReviewStatus.APPROVED, "payout_approved", actor, note
     ):

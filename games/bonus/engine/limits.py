@@ -32,6 +32,7 @@ MAX_UNPACKED_BYTES = 60 * 2**20
 MAX_SHEET_ROWS = 250_000
 MAX_WEIGHTED_ROWS = 1_000_000
 MAX_DIFFERENT_WINS = 200_000
+MAX_TABLES = 50
 MAX_SHEET_CELLS = 5_000_000
 MAX_TIMES_SEEN = 10**12
 # A log of spins makes free spins, and one of whole bonuses a wheel.

@@ -1,6 +1,7 @@
 """From JSON to a checked bonus and back, with messages that name the place of a mistake."""
 
 import difflib
+import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -120,6 +121,10 @@ def bonus_document(bonus: Bonus) -> dict[str, Any]:
     """The bonus as JSON data that `parse_bonus` reads back unchanged."""
     fields = bonus.model_dump(mode="json", exclude_unset=True, exclude_none=True)
     return {name: fields[name] for name in ("name", "kind") if name in fields} | fields
+
+
+def bonus_text(bonus: Bonus) -> str:
+    return json.dumps(bonus_document(bonus), ensure_ascii=False, separators=(",", ":"))
 
 
 def idle_settings(bonus: Bonus, *, nested: bool = False) -> Iterator[str]:

@@ -15,7 +15,7 @@ from games.bonus.sheets.headings import RULE, Cell, Line, looks_like_number
 from games.core.refusals import quoted
 
 _NO_VERSION = "(none)"
-_MOST_VERSIONS = _MOST_TABLES = 50
+_MOST_VERSIONS = 50
 _SPLIT_NUMBER = re.compile(r"[×x]?[0-9]+,[0-9]+(\.[0-9]+)? ?[×x%]?")
 
 
@@ -44,7 +44,7 @@ def _of_one_table(cells: Cells, lines: Iterator[Line]) -> Iterator[Line]:
     column = cells.header.all(*SHARE_ROLES)[0]
     title, starts = tidy(column.title), [cells.header.number]
     for line in lines:
-        if title and tidy(str(line.at(column.place))) == title and len(starts) < _MOST_TABLES:
+        if title and tidy(str(line.at(column.place))) == title and len(starts) < limits.MAX_TABLES:
             starts.append(line.number)
         elif str(len(starts)) == (cells.choices.table or "1"):
             yield line

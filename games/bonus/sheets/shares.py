@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 
 from games.bonus.engine.format import sum_text
-from games.bonus.engine.limits import MAX_DENOMINATOR, invalid
+from games.bonus.engine.limits import MAX_DENOMINATOR, MAX_TABLES, invalid
 from games.bonus.sheets.cells import Cells, last_digit
 from games.bonus.sheets.choices import Role, Unsettled
 from games.bonus.sheets.headings import Column, Line, Percentage
@@ -19,7 +19,6 @@ Groups = dict[str, list[int]]
 # What 15 stored digits can leave over in a sum of chances that were each computed.
 _SPREADSHEET_ERROR = Fraction(1, 10**13)
 _FINEST_CHANCE = 10**28
-_MOST_TABLES = 50
 
 
 def read_shares(cells: Cells, groups: Groups) -> tuple[Role, list[Fraction], dict[str, Fraction]]:
@@ -113,7 +112,7 @@ def splits(cells: Cells) -> Iterator[tuple[Column, Groups]]:
         groups = defaultdict(list)
         for place, line in enumerate(cells.lines):
             groups[" ".join(str(line.at(column.place)).split())].append(place)
-        if 1 < len(groups) < min(len(cells.lines), _MOST_TABLES):
+        if 1 < len(groups) < min(len(cells.lines), MAX_TABLES):
             yield column, groups
 
 

@@ -2,6 +2,7 @@
 // games/bonus_games/working.py does the same on the server.
 
 import { typedCents } from "../amounts.js";
+import { titleOf } from "../bonus-games/words.js";
 import { element } from "../dom.js";
 import { gettext, localAmount } from "../i18n.js";
 import { hashOf } from "../verifier/definitions.js";
@@ -14,13 +15,6 @@ import { Fraction, ZERO } from "./fraction.js";
 
 const DRAWS_LISTED_AT_ONCE = 100;
 const PLACES = 6;
-
-const kindTitles = () => ({
-  free_spins: gettext("Free spins"),
-  sticky: gettext("Sticky spins"),
-  hold_and_spin: gettext("Hold & Spin"),
-  wheel: gettext("Wheel"),
-});
 
 /** Cut off, never rounded up, so that it cannot seem to pass a whole cent. */
 function decimal(number) {
@@ -83,7 +77,7 @@ function winFacts(steps) {
       if (ZERO.isBelow(full)) sum += ` + ${full}`;
       if (isCapped) sum = `min(${sum}, ${win})`;
       inner = win;
-      const title = gettext("Win: %(kind)s", { kind: kindTitles()[part.kind] });
+      const title = gettext("Win: %(kind)s", { kind: titleOf(part.kind) });
       return fact(title, code(sum === `${win}` ? sum : `${sum} = ${win}`));
     });
 }

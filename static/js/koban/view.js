@@ -2,7 +2,7 @@
 
 import { centsOf, displayed, fieldText } from "../amounts.js";
 import { pause } from "../api.js";
-import { byId, element } from "../dom.js";
+import { byId, element, write } from "../dom.js";
 import { gettext, language } from "../i18n.js";
 import { form, tableData, wantsStillness } from "../table.js";
 
@@ -35,10 +35,6 @@ export async function flipTo(face) {
 
 /** Holds the table for a moment, so that an eleventh call does not buy a new coin by habit. */
 export const celebrate = () => pause(CELEBRATION_MS);
-
-function write(selector, text, within = document) {
-  for (const node of within.querySelectorAll(selector)) node.textContent = text;
-}
 
 /** `ride` is the one whose progress to mark, if any. */
 function showLadder(stake, ride) {

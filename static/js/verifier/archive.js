@@ -3,13 +3,12 @@
 import { Definitions } from "./definitions.js";
 import { commitmentOf, drawsOf } from "./draws.js";
 import { readInteger, readText } from "./fields.js";
-import { unusable } from "./findings.js";
+import { MAX_PROBLEMS, unusable } from "./findings.js";
 import { replayRound } from "./replay.js";
 import { MAX_NONCE, cleanClientSeed, cleanHex } from "./text.js";
 import { isObject, quoted } from "./unusable.js";
 
 const FORMATS = ["fairhouse-archive/1", "fairhouse-archive/2"];
-const MAX_PROBLEMS = 1000;
 const REPLAYED_AT_ONCE = 250;
 const LONGEST_GAP_LISTED = 20;
 

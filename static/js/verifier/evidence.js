@@ -3,7 +3,7 @@
 import { gettext } from "../i18n.js";
 import { Definitions, hashOf } from "./definitions.js";
 import { commitmentOf } from "./draws.js";
-import { unusable } from "./findings.js";
+import { MAX_PROBLEMS, unusable } from "./findings.js";
 import { claimsOf, signerOf } from "./signatures.js";
 import { Testimony } from "./testimony.js";
 import { Unusable, isObject, quoted } from "./unusable.js";
@@ -12,7 +12,6 @@ export const EVIDENCE_FORMAT = "fairhouse-evidence/1";
 
 const MAX_STATEMENTS = 200_000;
 const MAX_SERVER_SEEDS = 1000;
-const MAX_PROBLEMS = 1000;
 
 export const isEvidence = (document) => isObject(document) && "statements" in document;
 

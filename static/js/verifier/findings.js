@@ -4,6 +4,8 @@
 import { gettext, localAmount } from "../i18n.js";
 import { Unusable } from "./unusable.js";
 
+export const MAX_PROBLEMS = 1000;
+
 const amounts = ({ recorded, due }) => ({ recorded: localAmount(recorded), due: localAmount(due) });
 
 export const shortly = (commitment) => `${commitment.slice(0, 12)}…`;

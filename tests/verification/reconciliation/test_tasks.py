@@ -48,9 +48,9 @@ def test_three_missed_nights_are_caught_up_in_order_though_every_message_comes_t
         with on(day(offset)):
             bet(player, wins=False)
     with on(day(3)):
-        assert overview.overdue_days() == [day(0), day(1), day(2)]
+        assert schedule.days_without_report() == [day(0), day(1), day(2)]
         work(queue, times=3)
-        assert overview.overdue_days() == []
+        assert schedule.days_without_report() == []
     stored = Report.objects.order_by("pk").values_list(
         "date", "version", "rounds_replayed", "status"
     )

@@ -11,7 +11,7 @@ from django.utils.text import slugify
 from games.bonus.engine import limits
 from games.bonus.engine.format import Bonus, bounded
 from games.bonus.engine.numbers import check_points
-from games.bonus.engine.parsing import bonus_document
+from games.bonus.engine.parsing import bonus_text
 from games.bonus.engine.payouts import price_for
 from games.bonus.engine.question import BadOption, ask
 from games.bonus_games import publishing
@@ -117,9 +117,7 @@ class PublishForm(forms.Form):
         if not (upload or text):
             raise limits.invalid("Choose a bonus file or a passport.")
         bonus = publishing.read_bonus_file(upload.read() if upload else text.encode())
-        self._fill(
-            bonus=json.dumps(bonus_document(bonus), ensure_ascii=False, separators=(",", ":"))
-        )
+        self._fill(bonus=bonus_text(bonus))
         self["file"].help_text = "One is loaded. Choose another only to replace it."
         return bonus
 

@@ -14,6 +14,7 @@ from games.rounds.models import Round
 from games.rules.versions import RULES
 from games.seeds import vault
 from games.seeds.models import SeedPair
+from games.storage.paging import slices
 from games.storage.statements import fetch
 from verification.reconciliation.checks import columns, sql
 from verification.reconciliation.checks.columns import (
@@ -124,8 +125,8 @@ def read_seeds(rounds: Rounds) -> Seeds:
     committed, secret = np.zeros(len(ids), dtype=bool), np.ones(len(ids), dtype=bool)
     place_of = {pk: place for place, pk in enumerate(ids.tolist())}
     selected = ["id", integer("player_id"), columns.microseconds("revealed_at"), *_SEED_FIELDS]
-    for start in range(0, len(ids), _PAIRS_AT_ONCE):
-        listed = ", ".join(map(str, ids[start : start + _PAIRS_AT_ONCE].tolist()))
+    for some in slices(ids, _PAIRS_AT_ONCE):
+        listed = ", ".join(map(str, some.tolist()))
         query = f"SELECT {', '.join(selected)} FROM seeds_seedpair WHERE id IN ({listed})"
         for pk, player, at, *seeds in fetch(query, {}):
             place = place_of[pk]

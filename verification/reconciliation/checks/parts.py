@@ -8,6 +8,7 @@ from typing import Any
 from django.db import connection
 
 from games.players.models import Player
+from games.storage.paging import slices
 from games.storage.statements import fetch
 from verification.reconciliation.checks import seals, sql, standing
 from verification.reconciliation.checks.accounts import check_nonces
@@ -66,10 +67,7 @@ def plan(
         *[{"check": "house"}] * with_standing,
         *({"check": "transfers", "first": first, "last": last} for first, last in transfers),
         *({"check": "rounds", "first": first, "last": last} for first, last in ranges.values()),
-        *(
-            {"check": "rounds", "ids": carried[start : start + CARRIED_ROUNDS_PER_PART]}
-            for start in range(0, len(carried), CARRIED_ROUNDS_PER_PART)
-        ),
+        *({"check": "rounds", "ids": ids} for ids in slices(carried, CARRIED_ROUNDS_PER_PART)),
     ]
 
 

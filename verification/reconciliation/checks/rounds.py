@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from games.notary.keyring import microseconds
 from games.rounds.contract import GAMES
 from games.rules.ruleset import Rules
+from games.storage.clock import microseconds
 from verification.reconciliation.checks import explanations, seals
 from verification.reconciliation.checks.batches import batches, read_rounds, read_seeds, replay
 from verification.reconciliation.checks.columns import UNREADABLE, Scope

@@ -5,7 +5,7 @@ match so is read as a model and checked by the code that sealed it, which alone 
 """
 
 import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
 from typing import Any
 
@@ -19,7 +19,7 @@ from games.players.locking import lock_player
 from games.rounds.models import Round
 from games.rounds.receipts import unsealed
 from games.rules.ruleset import Rules
-from games.storage.paging import M
+from games.storage.paging import M, slices
 from games.storage.statements import fetch
 from games.wallet import sealing
 from games.wallet.models import Transfer
@@ -84,7 +84,7 @@ def unsealed_transfers(transfers: Transfers, keys: Keyring) -> list[Finding]:
 
 
 def failing_rounds(ids: list[int]) -> list[int]:
-    suspects = (pk for some in _in_pages(ids) for pk in _unsealed_among(some))
+    suspects = (pk for some in slices(ids, _AT_ONCE) for pk in _unsealed_among(some))
     # A ride can go on between two reads, but not under its player's lock.
     return [pk for pk in suspects if _fails_for_certain(pk)]
 
@@ -100,7 +100,7 @@ def check_transfers_outside_play(scope: Scope) -> Result:
 def about_unsealed_transfers(ids: list[int], keys: Keyring) -> list[Finding]:
     sound = {
         transfer.pk
-        for some in _in_pages(ids)
+        for some in slices(ids, _AT_ONCE)
         for transfer in readable_rows(Transfer.objects.all(), some)
         if sealing.holds(transfer, keys)
     }
@@ -140,7 +140,3 @@ def _fails_for_certain(pk: int) -> bool:
             return bool(_unsealed_among([pk]))
     except CORRUPTION:
         return True
-
-
-def _in_pages(ids: list[int]) -> Iterator[list[int]]:
-    return (ids[start : start + _AT_ONCE] for start in range(0, len(ids), _AT_ONCE))

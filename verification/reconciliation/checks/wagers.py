@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from games.rules.ruleset import Wager
 
-Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
 

@@ -19,7 +19,7 @@ from games.rounds.records import definitions_of, read_contents, round_record
 from games.rules.bonus_definition import hash_of
 from games.seeds import vault
 from games.storage.clock import iso_utc
-from games.storage.paging import keyset_pages
+from games.storage.paging import keyset_pages, slices
 from games.wallet import sealing as transfer_sealing
 from games.wallet.models import Kind, Transfer
 from verification.reconciliation.checks.columns import lenient_text
@@ -53,7 +53,7 @@ class Books:
 
     def players(self) -> Iterator[Record]:
         """An opening balance is what the last transfer before it left, under that one's seal."""
-        for page in _pages(self._players, PLAYERS_AT_ONCE):
+        for page in slices(self._players, PLAYERS_AT_ONCE):
             ledger = self._ledger.filter(player__in=page).values_list("player")
             earlier = Q(created_at__lt=self._start)
             last_before = dict(ledger.annotate(last=Max("pk", filter=earlier)))
@@ -100,7 +100,7 @@ class Books:
             yield from ((player, pk, lines.get(pk, _BROKEN)) for player, pk in some)
 
     def _owners_and_ids(self, rows: QuerySet[Any]) -> Iterator[tuple[int, int]]:
-        for page in _pages(self._players, PLAYERS_AT_ONCE):
+        for page in slices(self._players, PLAYERS_AT_ONCE):
             active = set(rows.filter(player__in=page).values_list("player", flat=True).distinct())
             for player in filter(active.__contains__, page):
                 own = rows.filter(player=player).values_list("id", named=True)
@@ -157,7 +157,3 @@ def _read(read: Reader, ids: Sequence[int]) -> dict[int, Record]:
             return {ids[0]: _BROKEN}
         # One corrupt row must not take its neighbours with it.
         return {pk: _read(read, [pk]).get(pk, _BROKEN) for pk in ids}
-
-
-def _pages(rows: list[Any], size: int) -> Iterator[list[Any]]:
-    return (rows[start : start + size] for start in range(0, len(rows), size))

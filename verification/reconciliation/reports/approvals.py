@@ -8,7 +8,7 @@ from django.db import IntegrityError, transaction
 
 from games.core.refusals import Code, Refusal
 from games.house.events import record_event
-from games.house.reasons import clean_reason
+from games.house.reasons import clean_reason, optional_note
 from games.players.models import Player
 from games.storage import clock
 from verification.reconciliation.models import (
@@ -43,7 +43,7 @@ RECHECK_LASTS = timedelta(minutes=30)
 def sign_off(*, report: Report, actor: Player, note: str = "") -> None:
     if obstacle := obstacle_to_signing(report):
         raise _refused(obstacle)
-    note = _optional(note)
+    note = optional_note(note)
     with _only_once(f"{report.date} is already signed off."):
         SignOff.objects.create(report=report, actor=actor, note=note)
         record_event(
@@ -80,7 +80,7 @@ def recheck_before_closing(month: date) -> None:
 def close_month(*, month: date, actor: Player, note: str = "") -> None:
     """Pins the versions that were signed off. A later rerun shows as a restatement."""
     recheck_before_closing(month)
-    period, note = periods.of_month(month), _optional(note)
+    period, note = periods.of_month(month), optional_note(note)
     if obstacle := obstacle_to_closing(period):
         raise _refused(obstacle)
     with _only_once("The month is already closed."):
@@ -132,10 +132,6 @@ def resolve(*, report: Report, actor: Player, note: str) -> None:
 
 def is_being_rerun(day: date) -> bool:
     return Run.objects.filter(date=day).exists()
-
-
-def _optional(note: str) -> str:
-    return note.strip() and clean_reason(note, name="note")
 
 
 @contextmanager

@@ -51,10 +51,6 @@ def unresolved_reports() -> ReportQuerySet:
     return alarming.filter(~Exists(answers), ~Exists(later)).order_by("date")
 
 
-def overdue_days() -> list[date]:
-    return schedule.days_without_report()
-
-
 def player_record(player_id: int) -> list[Line]:
     """A player's latest rounds against expectation: a line for each game or variant."""
     latest = Round.objects.filter(player_id=player_id).order_by("-created_at", "-id")

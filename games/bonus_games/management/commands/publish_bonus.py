@@ -2,12 +2,13 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from games.bonus.command import read_file
+from games.bonus.engine.limits import MAX_BONUS_FILE_BYTES
 from games.bonus.engine.payouts import price_for
 from games.bonus.engine.question import ask
 from games.bonus_games.models import BonusGame
 from games.bonus_games.publishing import draft_game, publish, read_bonus_file, refuse_if_taken
 from games.core.cents import display_cents, parse_stake
+from games.core.files import read_file
 from games.core.refusals import Refusal
 
 
@@ -25,7 +26,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         try:
-            bonus = read_bonus_file(read_file(options["file"]))
+            bonus = read_bonus_file(read_file(options["file"], MAX_BONUS_FILE_BYTES))
             rtp = options["target_rtp"] and ask(target_rtp=options["target_rtp"]).target_rtp
             game = draft_game(
                 bonus,

@@ -15,6 +15,7 @@ from games.rounds.records import definitions_of, round_records
 from games.rules.ruleset import Definitions, Wager
 from games.rules.versions import replay_round
 from games.seeds.vault import stream_of
+from games.storage.paging import slices
 from verification.reconciliation.checks.replays.batch import Batch, Replayed
 from verification.reconciliation.checks.wagers import as_columns
 
@@ -36,8 +37,7 @@ def replay(batch: Batch) -> Replayed:
     is_wrong = np.ones(len(batch), dtype=bool)
     wagers, places, by_kind, open_pots_cents = [], [], defaultdict(list), 0
     variants = [""] * len(batch)
-    for start in range(0, len(batch), _ROUNDS_AT_ONCE):
-        some = range(len(batch))[start : start + _ROUNDS_AT_ONCE]
+    for some in slices(range(len(batch)), _ROUNDS_AT_ONCE):
         for place, variant, made in _readable_rounds(batch, some):
             variants[place] = variant
             if made is None:
