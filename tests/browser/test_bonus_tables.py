@@ -19,6 +19,26 @@ HURRY = "{ const wait = setTimeout; setTimeout = (then, ms) => wait(then, ms / 2
 NOTE_CELEBRATIONS = """new MutationObserver(() => {
     if (document.querySelector(".finale, .is-ahead")) window.hasCelebrated = true;
 }).observe(document, { subtree: true, childList: true, attributes: true })"""
+NOTE_WAITS = """{ const wait = setTimeout; window.waits = [];
+    setTimeout = (then, ms) => (document.querySelector(".is-spinning") && waits.push(ms),
+                                wait(then, ms / 20)) }"""
+COIN = [{"weight": 1, "pays": 1, "label": "W" * 200}]
+LARGEST = {
+    "wheel": {"segments": [{"weight": 1, "pays": win % 300} for win in range(20_000)]},
+    "free_spins": {"spins": 1000, "table": [*COIN, {"weight": 9}]},
+    "hold_and_spin": {
+        "cells": 100,
+        "start_coins": 90,
+        "respins": 20,
+        "cell_chance": 0.1,
+        "symbols": COIN,
+    },
+    "sticky": {
+        "spins": 100,
+        "start": "0",
+        "states": {str(n): [COIN[0] | {"next": str((n + 1) % 500)}] for n in range(500)},
+    },
+}
 
 
 def always_paying(win):
@@ -91,6 +111,35 @@ def test_a_long_round_keeps_its_payout_back_until_it_is_skipped(desk, player):
     expect(page.locator("#total")).to_have_text(last_payout(player))
     expect(page.locator("#balance")).to_have_text(display_cents(balance(player)))
     assert player.rounds.count() == 1
+
+
+@pytest.mark.parametrize("kind", LARGEST)
+def test_a_definition_at_the_limits_fits_a_phone_and_shows_its_payout(new_visitor, player, kind):
+    bonus = {"kind": kind, "name": "W" * 60, "buy_price": 200, **LARGEST[kind]}
+    game = published("largest", bonus)
+    page = sit_down(new_visitor("phone"), player, game.table_url)
+    tap(page, "#buy")
+    expect(page.locator("#outcome")).to_contain_text(re.compile("playing|net"))
+    survey(page, CONTROLS)
+    tap(page, "#skip")
+    wait_until_idle(page)
+    expect(page.locator("#total")).to_have_text(last_payout(player))
+    expect(page.locator("#stage")).to_be_in_viewport(ratio=0.99)
+    survey(page, CONTROLS)
+
+
+def test_a_reel_runs_as_long_for_a_loss_as_for_its_top_prize(new_visitor, player):
+    desk = new_visitor(reduced_motion="no-preference")
+    desk.context.add_init_script(NOTE_WAITS)
+    bonus = {"kind": "free_spins", "spins": 1, "table": SMALL_WHEEL["segments"], "buy_price": 4}
+    page, waits = sit_down(desk, player, published("reel", bonus).table_url), []
+    for result in ({"picks": [0], "payout": "0.00"}, {"picks": [1], "payout": "3.00"}):
+        page.reload()
+        tamper(page, "**/bonus/games/*/rounds/", lambda reply, shown=result: reply.update(shown))
+        buy(page)
+        expect(page.locator("#total")).to_have_text(result["payout"])
+        waits.append(page.evaluate("waits"))
+    assert waits[0] == waits[1] != []
 
 
 def test_only_a_payout_above_the_stake_is_celebrated(desk, player):

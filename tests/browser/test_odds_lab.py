@@ -10,6 +10,7 @@ from games.bonus.models import Pricing
 from tests.browser.visitor import assert_accessible
 from tests.factories import PlayerFactory
 from tests.games.bonus.samples import workbook
+from tests.verification.backoffice.desk import staff_member
 
 SPREADSHEET = workbook(
     Gewinnplan=[
@@ -57,6 +58,22 @@ def test_a_spreadsheet_becomes_a_passport_with_charts(visitor):
     assert_accessible(page)
     page.go_back()
     expect(page.get_by_label("Buy price")).to_have_value("25,25")
+
+
+def test_an_operator_takes_a_spreadsheet_to_the_lobby(desk, new_visitor):
+    page = desk.sign_in(staff_member("Operators")).open("/odds/")
+    price_the_spreadsheet(page)
+    page.get_by_role("button", name="Publish as a game").click()
+    page.get_by_label("Name", exact=True).fill("Spring bells")
+    confirm = page.get_by_role("button", name="Confirm and publish")
+    confirm.click()
+    # The new name changes the definition, so the odds are shown once more.
+    expect(page.get_by_text("/bonus-games/spring-bells/")).to_be_visible()
+    confirm.click()
+    expect(page.get_by_text("is in the lobby")).to_be_visible()
+
+    lobby = new_visitor("phone").sign_in(PlayerFactory()).open("/")
+    expect(lobby.get_by_role("link", name="Spring bells").first).to_be_visible()
 
 
 def test_the_passport_prints_on_two_pages_with_its_charts(new_visitor, tmp_path):

@@ -163,3 +163,16 @@ def test_six_figure_amounts_break_no_page_at_320_px(new_visitor, player, locale)
         if found := page.locator(BOXES).evaluate_all(TOO_WIDE):
             too_wide[path] = found
     assert too_wide == {}
+
+
+def test_a_control_that_has_just_appeared_ignores_a_tap_for_a_moment(new_visitor, db):
+    page = new_visitor("phone").open("/verify/")
+    taken = page.evaluate("""async () => {
+        const { ignoreStrayTaps } = await import("/static/js/taps.js");
+        window.box = Object.assign(document.createElement("input"), { type: "checkbox" });
+        ignoreStrayTaps(document.body.appendChild(box));
+        box.click();
+        return box.checked;
+    }""")
+    assert not taken
+    page.wait_for_function("() => (box.click(), box.checked)")

@@ -1,11 +1,13 @@
 import pytest
 
+from games.bonus_games.services import buy
 from games.core.refusals import Refusal
 from games.house.models import House
 from games.roulette.models import Spin
 from games.rounds.rotation import rotate_for_player
 from games.seeds.models import SeedPair
 from tests.playing import balance, ride
+from tests.publishing import published
 from tests.third_game.fixtures import open_dice_round
 from tests.verification.backoffice.desk import logged, round_of, winning_spin
 from verification.reviews.models import Review
@@ -40,6 +42,22 @@ def test_the_reviewer_sees_round_verdict_transfers_and_record(operator, review):
     (record,) = panels[f"Record of {review.round.player} against expectation"].rows
     assert "3600.00%" in record[4]
     assert "97.30%" in record[5]
+
+
+def test_a_bonus_payout_is_replayed_for_the_reviewer_and_approved(operator, player):
+    House(review_payout_cents=1).save()
+    game = published(
+        "sure", {"kind": "wheel", "buy_price": 1, "segments": [{"weight": 1, "pays": 1}]}
+    )
+    buy(player_id=player.pk, slug=game.slug, stake_cents=5_00)
+    queue_large_payouts()
+    review = Review.objects.get()
+
+    page = operator.get("reviews_review_change", review.pk)
+    assert ">match<" in page.text
+    assert "5.00" in page.text
+    operator.post("reviews_review_approve", review.pk, note="")
+    assert status(review) == "approved"
 
 
 def test_approval_is_logged_moves_no_money_and_leads_to_the_next(operator, player, review):
