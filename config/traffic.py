@@ -16,6 +16,7 @@ from rest_framework.exceptions import AuthenticationFailed
 
 from games.core.refusals import Refusal
 from games.players.authentication import TokenAuthentication
+from games.storage.lending import lendable_connections
 from games.web.errors import API_PREFIX, refusal_response
 from games.web.lanes import Lane
 from games.web.middleware import MAX_BODY_BYTES, Middleware, body_limit, drain
@@ -124,9 +125,9 @@ class TrafficMiddleware(Middleware):
         if not settings.FAIRHOUSE_WEB_THREADS:
             raise MiddlewareNotUsed
         super().__init__(get_response)
-        self._ordinary = Lane(_places(settings.FAIRHOUSE_WEB_THREADS))
+        self._ordinary = Lane(lendable_connections(settings.FAIRHOUSE_WEB_THREADS))
         self._heavy = {
-            name: Lane(_places(places), room=room, room_each=room_each)
+            name: Lane(lendable_connections(places), room=room, room_each=room_each)
             for name, (places, room, room_each) in HEAVY_LANES.items()
         }
 
@@ -171,13 +172,6 @@ class TrafficMiddleware(Middleware):
         name = "staff" if user.is_staff else "players" if user.pk else "visitors"
         request.passage.allows_long_statements = user.is_staff
         request.passage.join(self._heavy[name], user.pk or client_address(request))
-
-
-def _places(count: int) -> list[Any]:
-    places = [connections.create_connection(DEFAULT_DB_ALIAS) for _ in range(count)]
-    for place in places:
-        place.inc_thread_sharing()
-    return places
 
 
 def _token_holder(request: Any) -> Any:

@@ -19,7 +19,7 @@ def fill(settings, transactional_db, monkeypatch):
     settings.FAIRHOUSE_WEB_THREADS = 1
     # In one thread, every place can be the test's own connection.
     own = connections["default"]
-    monkeypatch.setattr(traffic, "_places", lambda count: [own] * count)
+    monkeypatch.setattr(traffic, "lendable_connections", lambda count: [own] * count)
     monkeypatch.setattr(type(connections), "__delitem__", lambda *_: None)
     return lambda *names: [monkeypatch.setitem(traffic.HEAVY_LANES, name, FULL) for name in names]
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 from datetime import datetime
 from typing import Any
 
-from django.db import connection
+from django.db import DEFAULT_DB_ALIAS, connection, connections
 
 from games.players.models import Player
+from games.storage.lending import lendable_connections
 from games.storage.paging import slices
 from games.storage.statements import fetch
 from verification.reconciliation.checks import seals, sql, standing
@@ -87,14 +89,14 @@ def do_all(starts_at: datetime, ends_at: datetime, **depth: bool) -> Iterator[Re
         yield from (do(work, starts_at, ends_at) for work in planned)
         return
 
-    def on_own_connection(work: Work) -> Result:
-        try:
-            return do(work, starts_at, ends_at)
-        finally:
-            connection.close()
+    with ExitStack() as stack:
+        free = [stack.enter_context(closing(each)) for each in lendable_connections(THREADS)]
 
-    with ThreadPoolExecutor(THREADS) as threads:
-        yield from threads.map(on_own_connection, planned)
+        def borrow() -> None:
+            connections[DEFAULT_DB_ALIAS] = free.pop()
+
+        threads = stack.enter_context(ThreadPoolExecutor(THREADS, initializer=borrow))
+        yield from threads.map(lambda work: do(work, starts_at, ends_at), planned)
 
 
 def _player_ranges() -> list[tuple[int, int]]:
