@@ -13,7 +13,7 @@ from games.core.cents import MAX_CENTS, display_cents
 from games.storage.statements import fetch
 from games.wallet.models import Account
 from games.wallet.routes import FLOWS, ROLL_FORWARD, ROUTES
-from verification.reconciliation.checks import sql
+from verification.reconciliation.checks import columns, sql
 from verification.reconciliation.checks.findings import (
     MOST_NAMED,
     Check,
@@ -34,7 +34,6 @@ _SUMS = (
     *("transfers", "ever", "opening", "closing", "in_play", "game_transfers"),
     *("impossible_transfers", *FLOWS),
 )
-_ROUTES = {(r.kind, r.source, r.target, r.of_a_round): r for r in ROUTES}
 
 
 def check_ledgers(params: Params) -> Result:
@@ -84,12 +83,16 @@ def _movements(params: Params) -> tuple[defaultdict[int, Counter[str]], set[int]
     """Each player's sums in the period, and who has a transfer that the house could not make."""
     moved: defaultdict[int, Counter[str]] = defaultdict(Counter)
     doubtful = set()
-    for player, *way, count, least, most, cents in fetch(sql.MOVEMENTS, params):
-        route = _ROUTES.get(tuple(way))
-        if not (route and type(least) is type(most) is int and 1 <= least <= most <= MAX_CENTS):
+    route_taken = columns.first_true(
+        f"(round_id IS NOT NULL) = {route.of_a_round} AND {sql.takes_route(route)} "
+        f"AND {columns.integer('amount_cents')} BETWEEN 1 AND {MAX_CENTS}"
+        for route in ROUTES
+    )
+    for player, place, count, cents in fetch(sql.MOVEMENTS.format(route=route_taken), params):
+        if place == columns.UNREADABLE:
             doubtful.add(player)
             continue
-        sums, cents = moved[player], int(cents)
+        route, sums, cents = ROUTES[place], moved[player], int(cents)
         sums["transfers"] += count
         sums["game_transfers"] += count * route.of_a_round
         sums["held"] += cents * (

@@ -49,12 +49,12 @@ ROUND_SPANS = f"""
     FROM rounds_round WHERE {_ALIVE} GROUP BY 1 ORDER BY 2
 """
 
-# The period's transfers, summed for each player and route.
+# The period's transfers, summed for each player and route. `{route}` stands for one number, because
+# PostgreSQL would sort a large day on disk to group it by the route's own columns.
 MOVEMENTS = f"""
-    SELECT player_id, kind, source, target, round_id IS NOT NULL, COUNT(*),
-        MIN(amount_cents), MAX(amount_cents), SUM(amount_cents) FILTER (WHERE {_POSSIBLE})
+    SELECT player_id, {{route}}, COUNT(*), SUM(amount_cents) FILTER (WHERE {_POSSIBLE})
     FROM wallet_transfer WHERE {_IN_PERIOD} AND {_OF_THE_PLAYERS}
-    GROUP BY 1, 2, 3, 4, 5
+    GROUP BY 1, 2
 """
 
 _ITS_TRANSFER = "SELECT id FROM wallet_transfer WHERE player_id = wallet.player_id"
