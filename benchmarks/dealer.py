@@ -145,10 +145,12 @@ def take_seats(count: int, *, at: datetime) -> list[Seat]:
 def _open_accounts(names: list[str], at: datetime) -> None:
     """`open_account` and an adjustment for each, in a few statements for them all."""
     keys, grant_cents = keyring(), House.current().grant_cents
-    players = Player.objects.bulk_create(
+    Player.objects.bulk_create(
         Player(username=name, folded_name=folded(name), password="!", date_joined=at)
         for name in names
     )
+    # Read back, as the pairs are: before SQLite 3.35, `bulk_create` learns no ids.
+    players = Player.objects.filter(username__in=names).order_by("pk")
     wallets, transfers, pairs = [], [], []
     for player in players:
         wallet = Wallet(player=player, acted_at=at, keys_known=keys.signing_keys)
@@ -164,7 +166,7 @@ def _open_accounts(names: list[str], at: datetime) -> None:
     Wallet.objects.bulk_create(wallets)
     Transfer.objects.bulk_create(transfers)
     SeedPair.objects.bulk_create(pairs)
-    _seal_pairs(pairs, keys)
+    _seal_pairs(list(SeedPair.objects.filter(player__in=players)), keys)
 
 
 def _new_pair(player: Player, at: datetime, **values: Any) -> SeedPair:
