@@ -149,7 +149,9 @@ def _packed(column: str) -> str:
     if isinstance(column, Text):
         spaceless = f"COALESCE(replace({column}, ' ', '?'), '?')"
         if on_sqlite:
-            return f"CAST(group_concat({spaceless} || ' ', '') AS BLOB)"
+            # An older SQLite would end the whole column at one value's NUL.
+            whole = f"CASE WHEN instr(CAST({column} AS BLOB), x'00') THEN '?' ELSE {spaceless} END"
+            return f"CAST(group_concat({whole} || ' ', '') AS BLOB)"
         return f"textsend(string_agg({spaceless}, ' ') || ' ')"
     if isinstance(column, Uuid):
         if on_sqlite:

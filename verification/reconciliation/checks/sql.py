@@ -130,14 +130,16 @@ OPEN_STAKES = f"""
 """
 
 # Distinct nonces have no gap if they run on from the last one before the period, to their count.
+# The LIMIT cuts nothing. It makes either database, in any version, work `earlier` out once a pair.
 PAIRS_WITH_WRONG_NONCES = f"""
-    WITH pair AS MATERIALIZED (
+    WITH pair AS (
         SELECT id, player_id, server_seed_hash, rounds_played, COALESCE((
             SELECT CASE WHEN pair_id = own.id AND nonce BETWEEN 1 AND {MAX_NONCE} THEN nonce END
             FROM rounds_round WHERE player_id = own.player_id AND created_at < %(start)s {_NEWEST}
         ), 0) AS earlier
         FROM seeds_seedpair own
         WHERE {_OF_THE_PLAYERS} AND (retired_at IS NULL OR retired_at >= %(start)s)
+        LIMIT {2**63 - 1}
     )
     SELECT id, player_id, server_seed_hash, rounds_played FROM pair WHERE (
         SELECT earlier + COUNT(*) <> rounds_played
@@ -216,11 +218,11 @@ PAIRS_OUT_OF_ORDER = f"""
     ORDER BY id
 """
 
-
+# With DISTINCT in place of the inner GROUP BY, SQLite 3.34 names players who have both.
 HALF_REMOVED_PLAYERS = f"""
     SELECT player_id FROM (
         SELECT player_id FROM wallet_wallet WHERE {_OF_THE_PLAYERS}
-        UNION ALL SELECT DISTINCT player_id FROM seeds_seedpair WHERE {_OF_THE_PLAYERS}
+        UNION ALL SELECT player_id FROM seeds_seedpair WHERE {_OF_THE_PLAYERS} GROUP BY player_id
     ) parts
     GROUP BY player_id HAVING COUNT(*) <> 2 ORDER BY player_id
 """
